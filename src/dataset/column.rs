@@ -1,0 +1,161 @@
+//! One named column.
+
+use super::name::{Unit, quantity, split_unit};
+use crate::error::{ensure, error};
+use crate::{Result, text};
+
+/// A column's name and unit, and its levels if it is a category.
+///
+/// A category's values are positions in its list of levels: 0, 1, 2 and so on.
+///
+/// ```
+/// use emishield::dataset::Column;
+///
+/// assert_eq!(Column::new("Frequency (MHz)").unit(), Some("MHz"));
+/// assert_eq!(Column::category("coating", ["none", "TEOS"]).level("teos")?, 1.0);
+/// # Ok::<(), emishield::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Column {
+    name: String,
+    unit: Option<String>,
+    levels: Vec<String>,
+    ordinal: bool,
+}
+
+impl Column {
+    /// A column of numbers, in the unit that its name ends with, if any.
+    pub fn new(name: impl Into<String>) -> Self {
+        let name = name.into();
+        let unit = split_unit(&name).1.map(|unit| unit.symbol.to_owned());
+        Self { name, unit, levels: Vec::new(), ordinal: false }
+    }
+
+    /// A category. Models give each level an input of its own (one-hot).
+    pub fn category<L: Into<String>>(
+        name: impl Into<String>,
+        levels: impl IntoIterator<Item = L>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            unit: None,
+            levels: levels.into_iter().map(Into::into).collect(),
+            ordinal: false,
+        }
+    }
+
+    /// Sets the unit.
+    #[must_use]
+    pub fn with_unit(mut self, unit: &str) -> Self {
+        self.unit = Some(Unit::parse(unit).map_or(unit, |known| known.symbol).to_owned());
+        self
+    }
+
+    /// Has models take a category as one number, the position of its level.
+    #[must_use]
+    pub fn ordinal(mut self) -> Self {
+        self.ordinal = true;
+        self
+    }
+
+    /// The name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The unit, if it is known.
+    pub fn unit(&self) -> Option<&str> {
+        self.unit.as_deref()
+    }
+
+    /// A category's levels. A column of numbers has none.
+    pub fn levels(&self) -> &[String] {
+        &self.levels
+    }
+
+    /// Whether models take this category as one number.
+    pub fn is_ordinal(&self) -> bool {
+        self.ordinal
+    }
+
+    /// The value that stands for a level, whatever its letter case and spacing.
+    pub fn level(&self, name: &str) -> Result<f64> {
+        let key = super::align::level_key(name);
+        let position = self.levels.iter().position(|level| super::align::level_key(level) == key);
+        position.map(|position| position as f64).ok_or_else(|| {
+            error!(
+                Declined,
+                "{} has no level {}; the known ones are {}",
+                self.name,
+                text::quoted(name),
+                text::names(&self.levels)
+            )
+        })
+    }
+
+    pub(crate) fn is_category(&self) -> bool {
+        !self.levels.is_empty()
+    }
+
+    pub(crate) fn is_one_hot(&self) -> bool {
+        self.is_category() && !self.ordinal
+    }
+
+    /// The name without its unit, letter case or punctuation.
+    pub(crate) fn quantity(&self) -> String {
+        quantity(&self.name)
+    }
+
+    /// The level that a value stands for.
+    pub(crate) fn level_at(&self, value: f64) -> Option<&str> {
+        self.levels
+            .get(value as usize)
+            .filter(|_| value >= 0.0 && value.fract() == 0.0)
+            .map(String::as_str)
+    }
+
+    /// Checks that the value is a finite number, or one of the levels.
+    pub(crate) fn check(&self, value: f64) -> Result<()> {
+        ensure!(value.is_finite(), InvalidData, "{} is {value}, and must be finite", self.name);
+        ensure!(
+            !self.is_category() || self.level_at(value).is_some(),
+            Declined,
+            "{} = {value} is no level; the known ones, counted from 0, are {}",
+            self.name,
+            text::names(&self.levels)
+        );
+        Ok(())
+    }
+
+    /// A value as messages show it: a number with its unit, or a level.
+    pub(crate) fn show(&self, value: f64) -> String {
+        match (self.level_at(value), self.unit()) {
+            (Some(level), _) => level.to_owned(),
+            (None, Some(unit)) => format!("{} {unit}", text::number(value)),
+            (None, None) => text::number(value),
+        }
+    }
+
+    /// The name and the unit, as an axis shows them.
+    #[cfg(feature = "plot")]
+    pub(crate) fn label(&self) -> String {
+        let quantity = split_unit(&self.name)
+            .0
+            .trim_end_matches([' ', '_', '(', '[', '{', '/', ','])
+            .replace('_', " ");
+        let quantity = if quantity == "se" { "SE" } else { &quantity };
+        self.unit().map_or_else(|| quantity.to_owned(), |unit| format!("{quantity} ({unit})"))
+    }
+}
+
+impl From<&str> for Column {
+    fn from(name: &str) -> Self {
+        Self::new(name)
+    }
+}
+
+impl From<String> for Column {
+    fn from(name: String) -> Self {
+        Self::new(name)
+    }
+}

@@ -1,0 +1,40 @@
+//! Checked samples with named columns, their summary, and splits that keep specimens whole.
+//!
+//! ```
+//! use emishield::dataset::{Dataset, Samples, Schema};
+//!
+//! let schema = Schema::new(["thickness_mm", "frequency_ghz"], "se_db")?;
+//! let rows = [[10.0, 1.0], [10.0, 2.0], [20.0, 1.0], [20.0, 2.0]];
+//! let data = Dataset::from_rows(schema, &rows, &[12.0, 13.0, 21.0, 23.0])?;
+//!
+//! assert_eq!(data.schema().inputs()[1].unit(), Some("GHz"));
+//! assert_eq!(data.specimens(), [0, 0, 1, 1]); // rows that differ only in frequency
+//! # Ok::<(), emishield::Error>(())
+//! ```
+
+mod align;
+mod checked;
+mod column;
+mod name;
+mod owned;
+mod samples;
+mod schema;
+#[cfg(feature = "train")]
+mod split;
+mod summary;
+
+#[cfg(feature = "io")]
+pub(crate) use align::level_key;
+pub(crate) use align::{aligned, find_column, match_column};
+pub(crate) use checked::{Checked, row_major};
+pub use column::Column;
+#[cfg(feature = "io")]
+pub(crate) use name::Conversion;
+pub(crate) use name::Unit;
+pub use owned::Dataset;
+pub use samples::Samples;
+pub(crate) use samples::{number_in_order, rows_by_label};
+pub use schema::Schema;
+#[cfg(feature = "train")]
+pub use split::{Grouping, Split, Splitter};
+pub use summary::{ColumnSummary, Summary};

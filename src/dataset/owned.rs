@@ -1,0 +1,190 @@
+//! The crate's own [`Samples`].
+
+use std::hash::Hash;
+
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
+
+use super::{Checked, Samples, Schema, Summary, number_in_order};
+use crate::Result;
+use crate::error::{ensure, error};
+
+/// Samples in memory, checked to be finite and to fit their schema.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dataset {
+    schema: Schema,
+    /// Row-major.
+    inputs: Array2<f64>,
+    targets: Array1<f64>,
+    groups: Option<Vec<usize>>,
+    sources: Option<Vec<usize>>,
+}
+
+impl Dataset {
+    /// From arrays in any memory layout, with one row of `inputs` for each target.
+    pub fn new(schema: Schema, inputs: Array2<f64>, targets: Array1<f64>) -> Result<Self> {
+        let inputs = if inputs.is_standard_layout() {
+            inputs
+        } else {
+            inputs.as_standard_layout().into_owned()
+        };
+        Self { schema, inputs, targets, groups: None, sources: None }.checked()
+    }
+
+    /// From a slice of rows.
+    pub fn from_rows(schema: Schema, rows: &[impl AsRef<[f64]>], targets: &[f64]) -> Result<Self> {
+        let width = schema.inputs().len();
+        for (row, len) in rows.iter().map(|row| row.as_ref().len()).enumerate() {
+            ensure!(
+                len == width,
+                InvalidData,
+                "row {} has {len} values, and the schema has {width} inputs",
+                row + 1
+            );
+        }
+        let inputs =
+            Array2::from_shape_fn((rows.len(), width), |(row, column)| rows[row].as_ref()[column]);
+        Self::new(schema, inputs, targets.to_vec().into())
+    }
+
+    /// A checked copy of any samples.
+    pub fn from_samples(samples: &dyn Samples) -> Result<Self> {
+        let data = Self::new(
+            samples.schema().clone(),
+            samples.inputs().to_owned(),
+            samples.targets().to_owned(),
+        )?;
+        Self {
+            groups: samples.groups().map(<[_]>::to_vec),
+            sources: samples.sources().map(<[_]>::to_vec),
+            ..data
+        }
+        .checked()
+    }
+
+    /// Names each row's specimen.
+    pub fn with_groups<L: Hash + Eq + Clone>(
+        self,
+        labels: impl IntoIterator<Item = L>,
+    ) -> Result<Self> {
+        Self { groups: Some(number_in_order(labels)), ..self }.checked()
+    }
+
+    /// Names the study or laboratory that each row came from.
+    pub fn with_sources<L: Hash + Eq + Clone>(
+        self,
+        labels: impl IntoIterator<Item = L>,
+    ) -> Result<Self> {
+        Self { sources: Some(number_in_order(labels)), ..self }.checked()
+    }
+
+    /// The same rows and labels with other values.
+    pub(crate) fn with_values(
+        &self,
+        schema: Schema,
+        inputs: Array2<f64>,
+        targets: Array1<f64>,
+    ) -> Result<Self> {
+        Ok(Self {
+            groups: self.groups.clone(),
+            sources: self.sources.clone(),
+            ..Self::new(schema, inputs, targets)?
+        })
+    }
+
+    fn checked(self) -> Result<Self> {
+        Checked::new(&self)?;
+        Ok(self)
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.targets.len()
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The rows at these positions, counted from 0.
+    pub fn select_rows(&self, rows: &[usize]) -> Result<Self> {
+        match rows.iter().find(|&&row| row >= self.len()) {
+            Some(row) => {
+                Err(error!(InvalidSetting, "there is no position {row} in {} rows", self.len()))
+            }
+            None => Ok(self.subset(rows)),
+        }
+    }
+
+    /// Only the named inputs, in that order. Rows still belong to the same specimens.
+    pub fn select_inputs(&self, names: &[&str]) -> Result<Self> {
+        let kept =
+            names.iter().map(|name| self.schema.position(name)).collect::<Result<Vec<_>>>()?;
+        let moved = |input: Option<usize>| kept.iter().position(|&k| Some(k) == input);
+        let schema = Schema::new(
+            kept.iter().map(|&k| self.schema.inputs()[k].clone()),
+            self.schema.target().clone(),
+        )?
+        .with_roles(moved(self.schema.frequency()), moved(self.schema.thickness()))?;
+        self.with_values(schema, self.inputs.select(ndarray::Axis(1), &kept), self.targets.clone())?
+            .with_groups(self.specimens())
+    }
+
+    /// The range, mean and standard deviation of each column, as in the cement paper's Table 1.
+    pub fn summary(&self) -> Summary {
+        Summary::of(self)
+    }
+
+    pub(crate) fn count_specimens(&self) -> usize {
+        self.specimens().into_iter().max().map_or(0, |last| last + 1)
+    }
+
+    /// The rows at positions that are known to exist.
+    pub(crate) fn subset(&self, rows: &[usize]) -> Self {
+        let mut inputs = Array2::zeros((rows.len(), self.inputs.ncols()));
+        if let (Some(to), Some(from)) = (inputs.as_slice_mut(), self.inputs.as_slice()) {
+            let width = self.inputs.ncols();
+            to.chunks_exact_mut(width)
+                .zip(rows)
+                .for_each(|(to, row)| to.copy_from_slice(&from[row * width..][..width]));
+        }
+        let pick = |labels: &Option<Vec<usize>>| {
+            labels.as_ref().map(|labels| rows.iter().map(|&row| labels[row]).collect())
+        };
+        let targets = rows.iter().map(|&row| self.targets[row]).collect();
+        Self {
+            schema: self.schema.clone(),
+            inputs,
+            targets,
+            groups: pick(&self.groups),
+            sources: pick(&self.sources),
+        }
+    }
+
+    /// The values of an input or, one past the inputs, of the target.
+    pub(crate) fn values(&self, column: usize) -> ArrayView1<'_, f64> {
+        if column < self.inputs.ncols() { self.inputs.column(column) } else { self.targets.view() }
+    }
+}
+
+impl Samples for Dataset {
+    fn schema(&self) -> &Schema {
+        &self.schema
+    }
+
+    fn inputs(&self) -> ArrayView2<'_, f64> {
+        self.inputs.view()
+    }
+
+    fn targets(&self) -> ArrayView1<'_, f64> {
+        self.targets.view()
+    }
+
+    fn groups(&self) -> Option<&[usize]> {
+        self.groups.as_deref()
+    }
+
+    fn sources(&self) -> Option<&[usize]> {
+        self.sources.as_deref()
+    }
+}

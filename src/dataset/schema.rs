@@ -1,0 +1,188 @@
+//! The columns of a dataset or a model.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::align::level_key;
+use super::{Column, Unit, find_column};
+use crate::error::{ensure, error};
+use crate::{Result, limits, text};
+
+/// The inputs, in the order that rows hold them, and the target.
+///
+/// The inputs whose names begin with `freq` and `thick` are taken as the frequency and the
+/// thickness. Cloning is cheap.
+///
+/// ```
+/// use emishield::dataset::Schema;
+///
+/// let schema = Schema::new(["fibre_pct", "d_mm", "Frequency (GHz)"], "se_db")?.with_thickness("d_mm")?;
+/// assert_eq!((schema.thickness(), schema.frequency()), (Some(1), Some(2)));
+/// assert_eq!(schema.position("frequency_ghz")?, 2);
+/// # Ok::<(), emishield::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Schema {
+    /// The inputs, then the target.
+    columns: Arc<[Column]>,
+    frequency: Option<usize>,
+    thickness: Option<usize>,
+}
+
+impl Schema {
+    /// Checks that there is an input, that names and levels are distinct, and that the target is a number.
+    pub fn new<C: Into<Column>>(
+        inputs: impl IntoIterator<Item = C>,
+        target: impl Into<Column>,
+    ) -> Result<Self> {
+        let target = target.into();
+        ensure!(
+            !target.is_category(),
+            InvalidData,
+            "the target {} must hold numbers",
+            text::quoted(target.name())
+        );
+        let columns: Arc<[Column]> = inputs.into_iter().map(Into::into).chain([target]).collect();
+        ensure!(
+            columns.len() > 1,
+            InvalidData,
+            "there must be at least one input beside the target"
+        );
+        ensure!(
+            columns.len() <= limits::COLUMNS,
+            TooLarge,
+            "{} columns are more than the limit of {}",
+            columns.len(),
+            limits::COLUMNS
+        );
+        if let Some(name) = repeated(columns.iter().map(Column::name)) {
+            return Err(error!(InvalidData, "two columns are named {}", text::quoted(name)));
+        }
+        for column in columns.iter() {
+            let (name, levels) = (text::quoted(column.name()), column.levels());
+            ensure!(
+                levels.len() <= limits::LEVELS,
+                TooLarge,
+                "{name} has {} levels, more than the limit of {}",
+                levels.len(),
+                limits::LEVELS
+            );
+            if let Some(level) = repeated(levels.iter().map(String::as_str)) {
+                return Err(error!(
+                    InvalidData,
+                    "{name} has the level {} twice",
+                    text::quoted(level)
+                ));
+            }
+        }
+        let starting = |prefix| {
+            columns[..columns.len() - 1]
+                .iter()
+                .position(|c| !c.is_category() && c.quantity().starts_with(prefix))
+        };
+        Ok(Self { frequency: starting("freq"), thickness: starting("thick"), columns })
+    }
+
+    /// Names the input that holds the frequency.
+    pub fn with_frequency(self, name: &str) -> Result<Self> {
+        let (frequency, thickness) = (Some(self.position(name)?), self.thickness);
+        self.with_roles(frequency, thickness.filter(|_| thickness != frequency))
+    }
+
+    /// Names the input that holds the thickness.
+    pub fn with_thickness(self, name: &str) -> Result<Self> {
+        let (frequency, thickness) = (self.frequency, Some(self.position(name)?));
+        self.with_roles(frequency.filter(|_| thickness != frequency), thickness)
+    }
+
+    pub(crate) fn with_roles(
+        self,
+        frequency: Option<usize>,
+        thickness: Option<usize>,
+    ) -> Result<Self> {
+        let is_number =
+            |input: &usize| self.inputs().get(*input).is_some_and(|column| !column.is_category());
+        ensure!(
+            frequency.iter().chain(&thickness).all(is_number),
+            InvalidSetting,
+            "the frequency and the thickness must be inputs that hold numbers"
+        );
+        Ok(Self { frequency, thickness, ..self })
+    }
+
+    /// The inputs.
+    #[inline]
+    pub fn inputs(&self) -> &[Column] {
+        &self.columns[..self.columns.len() - 1]
+    }
+
+    /// The target.
+    pub fn target(&self) -> &Column {
+        &self.columns[self.columns.len() - 1]
+    }
+
+    /// The position of the frequency among the inputs.
+    pub fn frequency(&self) -> Option<usize> {
+        self.frequency
+    }
+
+    /// The position of the thickness among the inputs.
+    pub fn thickness(&self) -> Option<usize> {
+        self.thickness
+    }
+
+    /// The position of an input. Letter case and punctuation do not matter, and the unit may be left off.
+    pub fn position(&self, name: &str) -> Result<usize> {
+        find_column(self.inputs(), name)
+    }
+
+    /// The inputs, then the target.
+    pub(crate) fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    pub(crate) fn check_width(&self, width: usize) -> Result<()> {
+        let inputs = self.inputs();
+        ensure!(
+            width == inputs.len(),
+            InvalidData,
+            "a row has {width} values, and there are {} inputs: {}",
+            inputs.len(),
+            text::names(inputs.iter().map(Column::name))
+        );
+        Ok(())
+    }
+
+    /// Checks that the row has a finite number or a level for each input.
+    pub(crate) fn check_row(&self, row: &[f64]) -> Result<()> {
+        self.check_width(row.len())?;
+        self.inputs().iter().zip(row).try_for_each(|(column, &value)| column.check(value))
+    }
+
+    /// The position of the frequency, and the size of its unit in hertz.
+    pub(crate) fn frequency_in_hz(&self) -> Result<(usize, f64)> {
+        self.role_in(self.frequency, "Hz", "frequency_ghz")
+    }
+
+    /// The position of the thickness, and the size of its unit in metres.
+    #[cfg(feature = "train")]
+    pub(crate) fn thickness_in_m(&self) -> Result<(usize, f64)> {
+        self.role_in(self.thickness, "m", "thickness_mm")
+    }
+
+    fn role_in(&self, input: Option<usize>, unit: &str, example: &str) -> Result<(usize, f64)> {
+        let input = input.ok_or_else(|| {
+            error!(InvalidSetting, "an input such as `{example}` is needed, and there is none")
+        })?;
+        let column = &self.inputs()[input];
+        let conversion = column.unit().and_then(|from| Unit::conversion(from, unit)).ok_or_else(|| {
+            error!(InvalidSetting, "{} needs a unit that converts to {unit}: end its name with one, as in `{example}`", text::quoted(column.name()))
+        })?;
+        Ok((input, conversion.apply(1.0)))
+    }
+}
+
+fn repeated<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let mut seen = HashSet::new();
+    names.find(|name| !seen.insert(level_key(name)))
+}

@@ -1,0 +1,279 @@
+//! Cholesky factorisation, by register tiles, for the small systems of every LM step.
+
+use std::cell::Cell;
+
+use fearless_simd::prelude::*;
+
+use super::with_scratch;
+
+thread_local!(static FACTOR: Cell<Vec<f64>> = const { Cell::new(Vec::new()) });
+
+/// Overwrites `values` with (A + diag(shift))⁻¹·values. `upper` is A's upper triangle, row-major.
+#[inline(always)]
+pub(crate) fn solve<S: Simd>(simd: S, upper: &[f64], shift: &[f64], values: &mut [f64]) -> bool {
+    with_factor(
+        simd,
+        upper,
+        shift,
+        false,
+        #[inline(always)]
+        |factor| factor.substitute(simd, values),
+    )
+}
+
+/// Writes the diagonal of (A + diag(shift))⁻¹.
+#[inline(always)]
+pub(crate) fn inverse_diagonal<S: Simd>(
+    simd: S,
+    upper: &[f64],
+    shift: &[f64],
+    diagonal: &mut [f64],
+) -> bool {
+    with_factor(
+        simd,
+        upper,
+        shift,
+        true,
+        #[inline(always)]
+        |factor| {
+            diagonal.fill(0.0);
+            for (j, column) in
+                factor.columns.chunks_exact(factor.stride).take(factor.order).enumerate()
+            {
+                for (sum, value) in diagonal[..=j].iter_mut().zip(&column[factor.padded..]) {
+                    *sum += value * value;
+                }
+            }
+        },
+    )
+}
+
+/// L, column-major and padded to whole vectors, with zeros on and above its diagonal.
+///
+/// Eliminating an identity matrix that lies below A turns it into L⁻ᵀ, so inverting needs no
+/// code of its own.
+struct Factor<'a> {
+    columns: &'a mut [f64],
+    /// The reciprocals of L's diagonal.
+    pivots: &'a mut [f64],
+    spare: &'a mut [f64],
+    order: usize,
+    padded: usize,
+    stride: usize,
+}
+
+#[inline(always)]
+fn with_factor<S: Simd>(
+    simd: S,
+    upper: &[f64],
+    shift: &[f64],
+    invert: bool,
+    finish: impl FnOnce(&mut Factor<'_>),
+) -> bool {
+    let (order, len) = (shift.len(), S::f64s::LEN);
+    let padded = order.next_multiple_of(len);
+    // An odd number of cache lines keeps a row's entries out of each other's cache sets.
+    let stride = (if invert { 2 * padded } else { padded }).next_multiple_of(8) | 8;
+    with_scratch(
+        &FACTOR,
+        stride * (padded + 2) + 8,
+        0.0,
+        #[inline(always)]
+        |scratch| {
+            let start = scratch.as_ptr().align_offset(64).min(8);
+            let (pivots, rest) = scratch[start..].split_at_mut(stride);
+            let (spare, columns) = rest.split_at_mut(stride);
+            let mut factor = Factor {
+                columns: &mut columns[..stride * padded],
+                pivots,
+                spare,
+                order,
+                padded,
+                stride,
+            };
+            factor.fill(simd, upper, shift, invert);
+            for first in (0..padded).step_by(len) {
+                let Some(corner) = factor.corner(simd, first) else { return false };
+                factor.panels(simd, first, &corner, first + len..padded);
+                if invert {
+                    factor.panels(simd, first, &corner, padded..padded + first + len);
+                }
+            }
+            finish(&mut factor);
+            true
+        },
+    )
+}
+
+/// A diagonal block of L, by columns, with reciprocals on its diagonal.
+type Corner = [[f64; 8]; 8];
+
+impl Factor<'_> {
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, upper: &[f64], shift: &[f64], invert: bool) {
+        let (order, padded, len) = (self.order, self.padded, S::f64s::LEN);
+        let zero = S::f64s::splat(simd, 0.0);
+        for (j, column) in self.columns.chunks_exact_mut(self.stride).enumerate() {
+            zero.store_slice(&mut column[j / len * len..][..len]);
+            zero.store_slice(&mut column[padded - len..padded]);
+            if j < order {
+                column[j..order].copy_from_slice(&upper[j * order + j..(j + 1) * order]);
+                column[j] = upper[j * order + j] + shift[j];
+            }
+            if invert {
+                column[padded..].fill(0.0);
+                column[padded + j] = 1.0;
+            }
+        }
+    }
+
+    /// `N` vectors of rows from `row`, in the columns from `first`, less the earlier columns' share.
+    #[inline(always)]
+    fn reduced<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        row: usize,
+        first: usize,
+    ) -> [[S::f64s; N]; 8] {
+        let len = S::f64s::LEN;
+        let mut tile = [[S::f64s::splat(simd, 0.0); N]; 8];
+        // The inverse is upper triangular, so its rows start with zeros.
+        let skipped = row.saturating_sub(self.padded);
+        for column in
+            self.columns[skipped * self.stride..first * self.stride].chunks_exact(self.stride)
+        {
+            let (rows, multipliers) = (&column[row..][..N * len], &column[first..][..len]);
+            for c in 0..len {
+                for n in 0..N {
+                    tile[c][n] = S::f64s::from_slice(simd, &rows[n * len..][..len])
+                        .mul_add(multipliers[c], tile[c][n]);
+                }
+            }
+        }
+        for (c, vectors) in tile[..len].iter_mut().enumerate() {
+            let rows = &self.columns[(first + c) * self.stride + row..][..N * len];
+            for n in 0..N {
+                vectors[n] = S::f64s::from_slice(simd, &rows[n * len..][..len]) - vectors[n];
+            }
+        }
+        tile
+    }
+
+    /// Factors the diagonal block at `first`, unless it is not positive definite.
+    #[inline(always)]
+    fn corner<S: Simd>(&mut self, simd: S, first: usize) -> Option<Corner> {
+        let len = S::f64s::LEN;
+        let mut tile = self.reduced::<S, 1>(simd, first, first);
+        let mut corner = [[0.0; 8]; 8];
+        let lane = S::f64s::from_fn(simd, |k| k as f64);
+        let mut definite = true;
+        for c in 0..len {
+            if first + c < self.order {
+                let [column] = tile[c];
+                definite &= column[c] > 0.0 && column[c] < f64::INFINITY;
+                // Dividing first keeps the square root off the path to the next pivot.
+                let reciprocal = 1.0 / column[c];
+                for later in c + 1..len {
+                    tile[later][0] = (column * -column[later]).mul_add(reciprocal, tile[later][0]);
+                }
+                let pivot = reciprocal.sqrt();
+                let below =
+                    lane.simd_gt(c as f64).select(column * pivot, S::f64s::splat(simd, 0.0));
+                below.store_slice(&mut self.columns[(first + c) * self.stride + first..][..len]);
+                below.store_slice(&mut corner[c][..len]);
+                (corner[c][c], self.pivots[first + c]) = (pivot, pivot);
+            }
+        }
+        definite.then_some(corner)
+    }
+
+    #[inline(always)]
+    fn panels<S: Simd>(
+        &mut self,
+        simd: S,
+        first: usize,
+        corner: &Corner,
+        mut rows: std::ops::Range<usize>,
+    ) {
+        let len = S::f64s::LEN;
+        while rows.len() >= 2 * len {
+            self.panel::<S, 2>(simd, rows.start, first, corner);
+            rows.start += 2 * len;
+        }
+        if !rows.is_empty() {
+            self.panel::<S, 1>(simd, rows.start, first, corner);
+        }
+    }
+
+    #[inline(always)]
+    fn panel<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        row: usize,
+        first: usize,
+        corner: &Corner,
+    ) {
+        let len = S::f64s::LEN;
+        let mut tile = self.reduced::<S, N>(simd, row, first);
+        for c in 0..len {
+            let rows = &mut self.columns[(first + c) * self.stride + row..][..N * len];
+            for n in 0..N {
+                let done = tile[c][n] * corner[c][c];
+                done.store_slice(&mut rows[n * len..][..len]);
+                for later in 0..len {
+                    if later > c {
+                        tile[later][n] = (-done).mul_add(corner[c][later], tile[later][n]);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Solves L·y = values, then Lᵀ·x = y.
+    #[inline(always)]
+    fn substitute<S: Simd>(&mut self, simd: S, values: &mut [f64]) {
+        let (len, stride) = (S::f64s::LEN, self.stride);
+        let work = &mut self.spare[..self.padded];
+        work.fill(0.0);
+        work[..self.order].copy_from_slice(values);
+        for (j, value) in values.iter_mut().enumerate() {
+            *value = work[j] * self.pivots[j];
+            let start = j / len * len;
+            for (to, from) in work[start..]
+                .chunks_exact_mut(len)
+                .zip(self.columns[j * stride + start..].chunks_exact(len))
+            {
+                S::f64s::from_slice(simd, from)
+                    .mul_add(-*value, S::f64s::from_slice(simd, to))
+                    .store_slice(to);
+            }
+        }
+        work.fill(0.0);
+        for first in (0..self.padded).step_by(len).rev() {
+            let mut sums = [S::f64s::splat(simd, 0.0); 8];
+            for row in (first + len..self.padded).step_by(len) {
+                let known = S::f64s::from_slice(simd, &work[row..][..len]);
+                for (c, sum) in sums[..len].iter_mut().enumerate() {
+                    *sum = S::f64s::from_slice(
+                        simd,
+                        &self.columns[(first + c) * stride + row..][..len],
+                    )
+                    .mul_add(known, *sum);
+                }
+            }
+            let mut solved = [0.0; 8];
+            for c in (0..len).rev() {
+                if let Some(value) = values.get_mut(first + c) {
+                    let column = &self.columns[(first + c) * stride + first..][..len];
+                    let mut rest = *value - sums[c].reduce_sum();
+                    for later in (c + 1..len).rev() {
+                        rest -= column[later] * solved[later];
+                    }
+                    solved[c] = rest * self.pivots[first + c];
+                    *value = solved[c];
+                }
+            }
+            work[first..][..len].copy_from_slice(&solved[..len]);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! The largest inputs that the crate takes. `docs/file-formats.md` states them for users.
+
+/// Columns of a table or a schema.
+pub(crate) const COLUMNS: usize = 2_000;
+/// Levels of one category.
+pub(crate) const LEVELS: usize = 500;
+/// Weights of one network.
+pub(crate) const WEIGHTS: usize = 5_000_000;
+/// Size of a value in a dataset, so that sums of squares stay finite.
+pub(crate) const MAGNITUDE: f64 = 1e100;
+/// Weights or coefficients under a method that holds a square matrix of them.
+#[cfg(feature = "train")]
+pub(crate) const DENSE_WEIGHTS: usize = 4_000;
+/// Bytes of a text table, which is streamed.
+#[cfg(feature = "io")]
+pub(crate) const TABLE_BYTES: u64 = 4 << 30;
+/// Bytes of any other file, which is held whole.
+#[cfg(feature = "io")]
+pub(crate) const FILE_BYTES: u64 = 256 << 20;
+/// Ports of a Touchstone file.
+#[cfg(feature = "io")]
+pub(crate) const PORTS: usize = 256;

@@ -1,0 +1,73 @@
+//! Transfer functions.
+
+use std::fmt;
+
+use fearless_simd::{f64x8, prelude::*};
+
+use crate::kernel::Wide;
+use crate::kernel::functions::tanh;
+
+/// A layer's transfer function, under its MATLAB name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "train",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
+#[non_exhaustive]
+pub enum Activation {
+    /// 2/(1 + e⁻²ˣ) - 1, which is tanh x (cement Eq. 11).
+    Tansig,
+    /// 1/(1 + e⁻ˣ) (textile Eq. 3).
+    Logsig,
+    /// x itself: MATLAB's `purelin`.
+    Linear,
+}
+
+impl Activation {
+    #[inline(always)]
+    pub(crate) fn of<S: Simd>(self, x: f64x8<S>) -> f64x8<S> {
+        match self {
+            Self::Tansig => tanh(x),
+            Self::Logsig => tanh(x * 0.5).mul_add(0.5, 0.5),
+            Self::Linear => x,
+        }
+    }
+
+    /// Branches once for all four parts, so that their instructions can overlap.
+    #[inline(always)]
+    pub(crate) fn of_wide<S: Simd>(self, x: Wide<S>) -> Wide<S> {
+        match self {
+            Self::Tansig => x.map(
+                #[inline(always)]
+                |x| Self::Tansig.of(x),
+            ),
+            Self::Logsig => x.map(
+                #[inline(always)]
+                |x| Self::Logsig.of(x),
+            ),
+            Self::Linear => x,
+        }
+    }
+
+    /// `signal` times the derivative, from the function's value.
+    #[cfg(feature = "train")]
+    #[inline(always)]
+    pub(crate) fn back<S: Simd>(self, value: Wide<S>, signal: Wide<S>) -> Wide<S> {
+        match self {
+            Self::Tansig => signal - signal * value * value,
+            Self::Logsig => signal * (value - value * value),
+            Self::Linear => signal,
+        }
+    }
+}
+
+impl fmt::Display for Activation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Tansig => "tansig",
+            Self::Logsig => "logsig",
+            Self::Linear => "linear",
+        })
+    }
+}

@@ -1,0 +1,113 @@
+//! A network made ready to predict, with its mappings folded into its weights.
+
+use fearless_simd::{f64x2, f64x8, prelude::*};
+
+use super::Activation;
+use super::network::{Network, Shape};
+use crate::mapping::{Encoding, MinMax};
+
+/// The most vectors of hidden neurons that one row can hold on the stack.
+const VECTORS: usize = 8;
+
+/// Takes unscaled features, and gives the target in its own unit.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Folded {
+    pub(super) network: Network,
+    /// The hidden weights again, for eight neurons at a time, which is how one row fills a vector.
+    eights: Vec<Eight>,
+    output: Output,
+}
+
+/// The last neuron, which folding leaves linear.
+#[derive(Clone, Debug, PartialEq)]
+struct Output {
+    from: Option<usize>,
+    bias: f64,
+    weights: Vec<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Eight {
+    /// Where the layer before starts among the values. The first layer has none.
+    from: Option<usize>,
+    biases: [f64; 8],
+    weights: Vec<[f64; 8]>,
+    activation: Activation,
+}
+
+impl Folded {
+    pub(super) fn new(mut network: Network, encoding: &Encoding, target: MinMax) -> Self {
+        let first = network.shapes[0];
+        for neuron in network.weights[..first.weights()].chunks_exact_mut(first.inputs + 1) {
+            for (input, feature) in (1..).zip(&encoding.0) {
+                neuron[0] += neuron[input] * feature.mapping.apply(0.0);
+                neuron[input] *= feature.mapping.gain();
+            }
+        }
+        if network.shapes.last().is_some_and(|last| last.activation != Activation::Linear) {
+            network.shapes.push(Shape { inputs: 1, neurons: 1, activation: Activation::Linear });
+            network.weights.extend([0.0, 1.0]);
+        }
+        let bias = network.weights.len() - network.shapes[network.shapes.len() - 1].weights();
+        network.weights[bias] = target.undo(network.weights[bias]);
+        network.weights[bias + 1..].iter_mut().for_each(|weight| *weight /= target.gain());
+        let (eights, output) = by_eights(&network);
+        Self { network, eights, output }
+    }
+
+    /// Whether [`Self::forward_one`] can run.
+    pub(super) fn is_small(&self) -> bool {
+        self.eights.len() <= VECTORS
+    }
+
+    /// The output for one row, by the same operations in the same order as for a strip.
+    #[inline(always)]
+    pub(super) fn forward_one<S: Simd>(&self, simd: S, features: &[f64]) -> f64 {
+        let mut values = [[0.0; 8]; VECTORS];
+        for (index, eight) in self.eights.iter().enumerate() {
+            let mut sum = f64x8::load_array_ref(simd, &eight.biases);
+            for (weights, &input) in eight.weights.iter().zip(inputs(eight.from, &values, features))
+            {
+                sum = f64x8::load_array_ref(simd, weights).mul_add(input, sum);
+            }
+            eight.activation.of(sum).store_array(&mut values[index % VECTORS]);
+        }
+        let mut sum = f64x2::splat(simd, self.output.bias);
+        for (&weight, &input) in
+            self.output.weights.iter().zip(inputs(self.output.from, &values, features))
+        {
+            sum = f64x2::splat(simd, weight).mul_add(input, sum);
+        }
+        sum[0]
+    }
+}
+
+#[inline(always)]
+fn inputs<'a>(from: Option<usize>, values: &'a [[f64; 8]], features: &'a [f64]) -> &'a [f64] {
+    match from {
+        Some(from) => &values.as_flattened()[from..],
+        None => features,
+    }
+}
+
+fn by_eights(network: &Network) -> (Vec<Eight>, Output) {
+    let (mut eights, mut from, mut rest) = (Vec::new(), None, &network.weights[..]);
+    for shape in &network.shapes[..network.shapes.len() - 1] {
+        let (stride, start) = (shape.inputs + 1, 8 * eights.len());
+        for neurons in rest.split_off(..shape.weights()).unwrap_or_default().chunks(8 * stride) {
+            let across = |input: usize| {
+                std::array::from_fn(|neuron| {
+                    neurons.get(neuron * stride + input).copied().unwrap_or(0.0)
+                })
+            };
+            eights.push(Eight {
+                from,
+                biases: across(0),
+                weights: (1..stride).map(across).collect(),
+                activation: shape.activation,
+            });
+        }
+        from = Some(start);
+    }
+    (eights, Output { from, bias: rest[0], weights: rest[1..].to_vec() })
+}

@@ -1,0 +1,227 @@
+//! Asking a model.
+
+use std::fmt;
+
+use ndarray::{Array1, ArrayRef2, Axis};
+
+use super::Domain;
+use crate::dataset::{Samples, Schema, aligned, row_major};
+use crate::error::{ensure, error};
+use crate::metrics::{Comparison, Scores};
+use crate::{Error, Result, text};
+
+/// Rows that are checked and evaluated together, while they are in the cache.
+const BATCH: usize = 512;
+
+/// A prediction with the bounds that should hold a new measurement.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "train", derive(serde::Serialize))]
+#[non_exhaustive]
+pub struct Interval {
+    /// The prediction.
+    pub value: f64,
+    /// The lower bound.
+    pub lower: f64,
+    /// The upper bound.
+    pub upper: f64,
+}
+
+impl Interval {
+    pub(crate) fn around(value: f64, margin: f64) -> Result<Self> {
+        ensure!(margin.is_finite(), Numerical, "the model has no finite interval here");
+        Ok(Self { value, lower: value - margin, upper: value + margin })
+    }
+}
+
+impl fmt::Display for Interval {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [value, lower, upper] = [self.value, self.lower, self.upper].map(text::statistic);
+        write!(f, "{value} ({lower} to {upper})")
+    }
+}
+
+/// A model. Inputs are in the order and the physical units of its [`Schema`].
+///
+/// An implementation gives the first three methods. The `predict` methods decline outside the
+/// [`Domain`]; [`extrapolate`](Self::extrapolate) does not.
+///
+/// ```
+/// use emishield::{Predict, ndarray::array, published};
+///
+/// let model = published::cement_linear();
+/// let rows = array![[0.5, 0.3, 1.2, 100.0, 250.0, 1.1], [0.7, 0.3, 1.0, 10.0, 625.0, 1.0]];
+///
+/// let answers = model.predict_each(&rows)?;
+/// assert!(answers[0].is_ok() && answers[1].is_err());
+/// assert!(model.predict(&rows).unwrap_err().to_string().starts_with("row 2"));
+/// approx::assert_abs_diff_eq!(model.extrapolate(&rows)?[1], -129.2015, epsilon = 1e-9);
+/// # Ok::<(), emishield::Error>(())
+/// ```
+pub trait Predict: Send + Sync {
+    /// The inputs and the target.
+    fn schema(&self) -> &Schema;
+
+    /// Where the model can answer.
+    fn domain(&self) -> &Domain;
+
+    /// Evaluates the model with no checks. `rows` holds one row after another, and `values` has
+    /// a place for each.
+    fn evaluate(&self, rows: &[f64], values: &mut [f64]);
+
+    /// Writes how unsure the model is of each row, on any scale that starts at 0. Conformal
+    /// intervals widen with it. The default is the distance from the centre of the training data.
+    fn doubt(&self, rows: &[f64], doubts: &mut [f64]) {
+        for (row, doubt) in rows.chunks_exact(self.schema().inputs().len()).zip(doubts) {
+            *doubt = self.domain().remoteness(row);
+        }
+    }
+
+    /// Writes the half-width of each row's interval at a `level` such as 0.9, with no check of
+    /// the rows. The default fails as [`Unsupported`](crate::ErrorKind::Unsupported).
+    fn margins(&self, rows: &[f64], level: f64, margins: &mut [f64]) -> Result<()> {
+        let _ = (rows, level, margins);
+        Err(error!(
+            Unsupported,
+            "this model has no intervals; train it through `Conformal`, or use `Auto`"
+        ))
+    }
+
+    /// Predicts one row, or declines with the reason. It does not allocate.
+    #[inline]
+    fn predict_one(&self, row: &[f64]) -> Result<f64> {
+        let (domain, mut value) = (self.domain(), [f64::NAN]);
+        if domain.admits(row) {
+            self.evaluate(row, &mut value);
+        }
+        if domain.admits_result(value[0]) { Ok(value[0]) } else { Err(refusal(self, row)) }
+    }
+
+    /// Predicts every row, or fails at the first that is declined.
+    fn predict(&self, rows: &ArrayRef2<f64>) -> Result<Array1<f64>> {
+        in_batches(self, rows, |first, batch, values| {
+            if !all_admitted(self.domain(), batch, values) {
+                for (offset, row) in batch.chunks_exact(rows.ncols()).enumerate() {
+                    self.predict_one(row).map_err(|error| at_row(error, first + offset))?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Predicts or declines each row by itself.
+    fn predict_each(&self, rows: &ArrayRef2<f64>) -> Result<Vec<Result<f64>>> {
+        let (domain, mut answers) = (self.domain(), Vec::with_capacity(rows.nrows()));
+        in_batches(self, rows, |_, batch, values| {
+            let all = all_admitted(domain, batch, values);
+            answers.extend(batch.chunks_exact(rows.ncols()).zip(values).map(|(row, &value)| {
+                if all || (domain.admits(row) && domain.admits_result(value)) {
+                    Ok(value)
+                } else {
+                    Err(refusal(self, row))
+                }
+            }));
+            Ok(())
+        })?;
+        Ok(answers)
+    }
+
+    /// Predicts one row with its interval at a `level` such as 0.9, or declines.
+    fn predict_interval(&self, row: &[f64], level: f64) -> Result<Interval> {
+        let (value, mut margin) = (self.predict_one(row)?, [0.0]);
+        self.margins(row, level, &mut margin)?;
+        Interval::around(value, margin[0])
+    }
+
+    /// Predicts each row with its interval, or declines it.
+    fn predict_intervals(
+        &self,
+        rows: &ArrayRef2<f64>,
+        level: f64,
+    ) -> Result<Vec<Result<Interval>>> {
+        let (answers, mut margins) = (self.predict_each(rows)?, vec![0.0; rows.nrows()]);
+        self.margins(&row_major(rows.view()), level, &mut margins)?;
+        Ok(answers
+            .into_iter()
+            .zip(margins)
+            .map(|(value, margin)| Interval::around(value?, margin))
+            .collect())
+    }
+
+    /// Evaluates every row, inside the domain or not. Inputs and results must still be finite.
+    fn extrapolate(&self, rows: &ArrayRef2<f64>) -> Result<Array1<f64>> {
+        let schema = self.schema();
+        let has_category = schema.inputs().iter().any(|column| column.is_category());
+        let finite =
+            |values: &[f64]| values.iter().fold(true, |all, value| all & value.is_finite());
+        in_batches(self, rows, |first, batch, values| {
+            if has_category || !finite(batch) || !finite(values) {
+                for (offset, (row, &value)) in
+                    batch.chunks_exact(rows.ncols()).zip(values).enumerate()
+                {
+                    schema.check_row(row).map_err(|error| at_row(error, first + offset))?;
+                    ensure!(
+                        value.is_finite(),
+                        Numerical,
+                        "row {}: the model has no finite value here",
+                        first + offset + 1
+                    );
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Scores the model on every sample, inside the domain or not. Columns are matched by name,
+    /// and units converted.
+    fn score(&self, samples: &dyn Samples) -> Result<Scores> {
+        let data = aligned(samples, self.schema())?;
+        let predicted = self.extrapolate(&data.inputs())?.to_vec();
+        Comparison { observed: &row_major(data.targets()), predicted: &predicted }.scores()
+    }
+}
+
+/// Evaluates the rows, and shows each batch to `check` with the position of its first row.
+fn in_batches<M: Predict + ?Sized>(
+    model: &M,
+    rows: &ArrayRef2<f64>,
+    mut check: impl FnMut(usize, &[f64], &[f64]) -> Result<()>,
+) -> Result<Array1<f64>> {
+    model.schema().check_width(rows.ncols())?;
+    let (mut values, mut batch_values) = (Vec::with_capacity(rows.nrows()), [0.0; BATCH]);
+    for batch in rows.axis_chunks_iter(Axis(0), BATCH) {
+        let (batch_values, batch) = (&mut batch_values[..batch.nrows()], row_major(batch));
+        model.evaluate(&batch, batch_values);
+        check(values.len(), &batch, batch_values)?;
+        values.extend_from_slice(batch_values);
+    }
+    Ok(values.into())
+}
+
+fn all_admitted(domain: &Domain, rows: &[f64], values: &[f64]) -> bool {
+    rows.len() == values.len() * domain.ranges.len() && domain.admits_all(rows, values)
+}
+
+/// Why the model does not answer for this row.
+#[cold]
+fn refusal<M: Predict + ?Sized>(model: &M, row: &[f64]) -> Error {
+    model.schema().check_row(row).err().unwrap_or_else(|| {
+        let mut value = [f64::NAN];
+        model.evaluate(row, &mut value);
+        model.domain().reason(model.schema(), row, value[0])
+    })
+}
+
+fn at_row(error: Error, position: usize) -> Error {
+    error.at(format_args!("row {}", position + 1))
+}
+
+/// Checks the level of an interval.
+#[cfg(feature = "train")]
+pub(crate) fn check_level(level: f64) -> Result<()> {
+    ensure!(
+        level > 0.0 && level < 1.0,
+        InvalidSetting,
+        "the level must be between 0 and 1, such as 0.9, not {level}"
+    );
+    Ok(())
+}
