@@ -11,7 +11,11 @@ pub mod metrics;
 pub mod mlp;
 pub mod model;
 pub mod published;
+#[cfg(feature = "train")]
+pub mod study;
 mod text;
+#[cfg(feature = "train")]
+pub mod validation;
 
 #[cfg(feature = "train")]
 pub mod linalg;

@@ -1,0 +1,283 @@
+//! Making folds, and predicting each from a model that never saw it.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use super::{CrossValidationReport, FoldNote};
+use crate::dataset::{Checked, Dataset, Grouping, Samples, Splitter};
+use crate::error::{ensure, error};
+use crate::mapping::is_constant;
+use crate::metrics::Comparison;
+use crate::model::{Fit, Predict};
+use crate::random::Random;
+use crate::watch::Watcher;
+use crate::{Result, parallel, text};
+
+/// How far a run has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The folds that are finished.
+    pub done: usize,
+    /// All the folds, over every repeat and candidate.
+    pub total: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Scheme {
+    LeaveOneOut,
+    KFold(usize),
+    HoldOut(f64),
+}
+
+/// Settings for cross-validation. By default it holds out whole specimens.
+///
+/// Each fold's learner sees only the other rows, so it refits its mappings too. Folds run in
+/// parallel, with the same result on any number of threads. Predictions are pooled, then scored.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct CrossValidation {
+    scheme: Scheme,
+    repeats: usize,
+    pub(super) grouping: Grouping,
+    seed: u64,
+    pub(crate) watcher: Watcher<Progress>,
+}
+
+/// A fold's predictions, and the inputs that became constant without it.
+type Outcome = Result<(Vec<f64>, Vec<usize>)>;
+
+impl CrossValidation {
+    fn new(scheme: Scheme) -> Self {
+        Self { scheme, repeats: 1, grouping: Grouping::Specimen, seed: 0, watcher: Watcher::NONE }
+    }
+
+    /// Holds out each specimen in turn.
+    pub fn leave_one_out() -> Self {
+        Self::new(Scheme::LeaveOneOut)
+    }
+
+    /// Deals the specimens at random into `folds` parts, and holds out each in turn.
+    pub fn k_fold(folds: usize) -> Self {
+        Self::new(Scheme::KFold(folds))
+    }
+
+    /// Holds out one random share of the specimens, such as 0.3, and scores only those.
+    pub fn hold_out(share: f64) -> Self {
+        Self::new(Scheme::HoldOut(share))
+    }
+
+    /// Runs it this many times, each with new folds and [new random numbers](Fit::fit_repeat).
+    pub fn repeats(self, repeats: usize) -> Self {
+        Self { repeats, ..self }
+    }
+
+    /// Sets what is held out together.
+    pub fn grouping(self, grouping: Grouping) -> Self {
+        Self { grouping, ..self }
+    }
+
+    /// Sets the seed of the folds. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Calls a closure after each fold, from any thread. If it breaks, the run fails as
+    /// [`Cancelled`](crate::ErrorKind::Cancelled).
+    pub fn watch(
+        self,
+        watcher: impl Fn(&Progress) -> ControlFlow<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self { watcher: Watcher::new(watcher), ..self }
+    }
+
+    /// Cross-validates a learner. A fold that fails is in the report; if all do, so does this.
+    pub fn run<F: Fit + ?Sized>(
+        &self,
+        learner: &F,
+        samples: &dyn Samples,
+    ) -> Result<CrossValidationReport> {
+        self.run_each(&[learner], &Dataset::from_samples(samples)?)?.swap_remove(0)
+    }
+
+    /// The rows of each fold of one repeat.
+    pub(crate) fn folds(&self, data: &Dataset, repeat: usize) -> Result<Vec<Vec<usize>>> {
+        let units = self.grouping.units(data);
+        let needed = if let Scheme::KFold(folds) = self.scheme { folds } else { 2 };
+        ensure!(
+            needed >= 2,
+            InvalidSetting,
+            "cross-validation needs at least 2 folds, not {needed}"
+        );
+        ensure!(
+            units.len() >= needed,
+            TooFewSamples,
+            "this cross-validation needs at least {needed} {}, and there are {}",
+            self.grouping.plural(),
+            units.len()
+        );
+        match self.scheme {
+            Scheme::LeaveOneOut => Ok(units),
+            Scheme::KFold(count) => {
+                let mut folds = vec![Vec::new(); count];
+                for (turn, unit) in Random::new(self.seed, repeat as u64)
+                    .permutation(units.len())
+                    .into_iter()
+                    .enumerate()
+                {
+                    folds[turn % count].extend(&units[unit]);
+                }
+                folds.iter_mut().for_each(|fold| fold.sort_unstable());
+                Ok(folds)
+            }
+            Scheme::HoldOut(share) => {
+                ensure!(
+                    share > 0.0 && share < 1.0,
+                    InvalidSetting,
+                    "the share to hold out must be between 0 and 1, not {share}"
+                );
+                let splitter = Splitter::new(1.0 - share, 0.0, share)
+                    .grouping(self.grouping)
+                    .seed(self.seed.wrapping_add(repeat as u64));
+                let [.., test] = splitter.split(data)?.positions;
+                Ok(vec![test])
+            }
+        }
+    }
+
+    /// Cross-validates several learners on the same folds.
+    pub(super) fn run_each<F: Fit + ?Sized>(
+        &self,
+        learners: &[&F],
+        data: &Dataset,
+    ) -> Result<Vec<Result<CrossValidationReport>>> {
+        ensure!(
+            (1..=10_000).contains(&self.repeats),
+            InvalidSetting,
+            "the repeats must be from 1 to 10,000, not {}",
+            self.repeats
+        );
+        let folds =
+            (0..self.repeats).map(|repeat| self.folds(data, repeat)).collect::<Result<Vec<_>>>()?;
+        let (per_repeat, folds) = (folds[0].len(), folds.concat());
+        let closed: Vec<_> =
+            learners.iter().map(|learner| learner.held_out(data, &folds)).collect();
+
+        let outcomes = run_watched(learners.len() * folds.len(), &self.watcher, |task| {
+            let (learner, fold) = (task / folds.len(), task % folds.len());
+            match closed[learner].get(fold) {
+                Some(Some(values)) if values.len() == folds[fold].len() => {
+                    Ok((values.clone(), vec![]))
+                }
+                _ => train_without(learners[learner], data, &folds[fold], fold / per_repeat),
+            }
+        })?;
+        Ok(outcomes
+            .chunks(folds.len())
+            .map(|outcomes| self.report(data, &folds, outcomes))
+            .collect())
+    }
+
+    fn report(
+        &self,
+        data: &Dataset,
+        folds: &[Vec<usize>],
+        outcomes: &[Outcome],
+    ) -> Result<CrossValidationReport> {
+        if let (Err(error), true) = (&outcomes[0], outcomes.iter().all(Result::is_err)) {
+            return Err(error.clone().at("every fold failed"));
+        }
+        let per_repeat = folds.len() / self.repeats;
+        let mut report = CrossValidationReport {
+            grouping: self.grouping,
+            folds: per_repeat,
+            scores: None,
+            observed: data.targets().to_vec(),
+            predicted: vec![vec![None; data.len()]; self.repeats],
+            failures: vec![],
+            notes: vec![],
+        };
+        for (index, (rows, outcome)) in folds.iter().zip(outcomes).enumerate() {
+            let note = |message| FoldNote {
+                repeat: index / per_repeat,
+                fold: index % per_repeat,
+                first_row: rows[0],
+                message,
+            };
+            match outcome {
+                Ok((values, lost)) => {
+                    rows.iter().zip(values).for_each(|(&row, &value)| {
+                        report.predicted[index / per_repeat][row] = Some(value)
+                    });
+                    if !lost.is_empty() {
+                        let names = text::names(
+                            lost.iter().map(|&input| data.schema().inputs()[input].name()),
+                        );
+                        report.notes.push(note(format!(
+                            "lost the column {names}, which is constant in the other rows"
+                        )));
+                    }
+                }
+                Err(error) => report.failures.push(note(error.to_string())),
+            }
+        }
+        if report.failures.is_empty() {
+            let (observed, predicted) = report.pooled();
+            report.scores =
+                Some(Comparison { observed: &observed, predicted: &predicted }.scores()?);
+        }
+        Ok(report)
+    }
+}
+
+/// Runs tasks in parallel, and tells the watcher of each that ends.
+pub(crate) fn run_watched<T: Send>(
+    total: usize,
+    watcher: &Watcher<Progress>,
+    task: impl Fn(usize) -> T + Send + Sync,
+) -> Result<Vec<T>> {
+    let (done, cancelled) = (AtomicUsize::new(0), AtomicBool::new(false));
+    let outcomes = parallel::map(total, |index| {
+        let outcome = (!cancelled.load(Relaxed)).then(|| task(index))?;
+        cancelled.fetch_or(
+            watcher.cancels(&Progress { done: done.fetch_add(1, Relaxed) + 1, total }),
+            Relaxed,
+        );
+        Some(outcome)
+    });
+    ensure!(
+        !cancelled.into_inner(),
+        Cancelled,
+        "cross-validation was cancelled after {} of {total} folds",
+        done.into_inner()
+    );
+    Ok(outcomes.into_iter().flatten().collect())
+}
+
+fn train_without<F: Fit + ?Sized>(
+    learner: &F,
+    data: &Dataset,
+    fold: &[usize],
+    repeat: usize,
+) -> Outcome {
+    let (train, test) = (data.subset(&complement(fold, data.len())), data.subset(fold));
+    let values = learner.fit_repeat(&train, repeat as u64)?.model.extrapolate(&test.inputs());
+    let values =
+        values.map_err(|cause| error!(Numerical, "among the held-out rows, {cause}"))?.to_vec();
+    let spans = Checked::new(&train)?.spans;
+    let lost = |&input: &usize| {
+        let [least, greatest] = spans[input];
+        is_constant(least, greatest)
+            && test
+                .values(input)
+                .iter()
+                .any(|&value| !is_constant(least.min(value), greatest.max(value)))
+    };
+    Ok((values, (0..spans.len()).filter(lost).collect()))
+}
+
+/// The positions below `len` that are not in the sorted `fold`.
+pub(crate) fn complement(fold: &[usize], len: usize) -> Vec<usize> {
+    let mut held = fold.iter().peekable();
+    (0..len).filter(|row| held.next_if_eq(&row).is_none()).collect()
+}
