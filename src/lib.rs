@@ -7,9 +7,11 @@ mod kernel;
 mod limits;
 pub mod linear;
 pub mod mapping;
+pub mod measurement;
 pub mod metrics;
 pub mod mlp;
 pub mod model;
+pub mod physics;
 pub mod published;
 #[cfg(feature = "train")]
 pub mod study;

@@ -1,0 +1,112 @@
+//! One slab or sheet.
+
+use std::sync::Arc;
+
+use num_complex::Complex64;
+
+use super::wave::{DB_PER_NEPER, Incidence, Wave, exp_minus_one};
+use super::{Permittivity, Relative, SchelkunoffSplit, finite, not_negative, positive};
+use crate::Result;
+use crate::error::error;
+
+/// A slab or a resistive sheet. Its values are checked when it is used.
+///
+/// ```
+/// use emishield::physics::{Conductive, Layer};
+///
+/// let foil = Layer::slab(10e-6, Conductive::COPPER);
+/// let terms = foil.schelkunoff(1e6)?;
+/// approx::assert_abs_diff_eq!(terms.multiple_reflection_db, -8.6854, epsilon = 5e-5);
+/// approx::assert_abs_diff_eq!(foil.skin_depth_m(1e6)?, 66.1e-6, epsilon = 0.05e-6);
+/// # Ok::<(), emishield::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Layer(Kind);
+
+#[derive(Clone, Debug)]
+enum Kind {
+    Slab {
+        thickness_m: f64,
+        permittivity: Arc<dyn Permittivity>,
+        permeability: Arc<dyn Permittivity>,
+    },
+    Sheet {
+        resistance_ohm: f64,
+    },
+}
+
+impl Layer {
+    /// A slab that is not magnetic. With [`Relative::VACUUM`], an air gap.
+    pub fn slab(thickness_m: f64, permittivity: impl Permittivity + 'static) -> Self {
+        Self::magnetic_slab(thickness_m, permittivity, Relative::VACUUM)
+    }
+
+    /// A slab with a relative permeability, which takes the same forms as a permittivity.
+    pub fn magnetic_slab(
+        thickness_m: f64,
+        permittivity: impl Permittivity + 'static,
+        permeability: impl Permittivity + 'static,
+    ) -> Self {
+        Self(Kind::Slab {
+            thickness_m,
+            permittivity: Arc::new(permittivity),
+            permeability: Arc::new(permeability),
+        })
+    }
+
+    /// A sheet much thinner than its skin depth, such as a metallised fabric, in ohms per square.
+    pub fn sheet(resistance_ohm: f64) -> Self {
+        Self(Kind::Sheet { resistance_ohm })
+    }
+
+    /// The depth in which a slab's field falls by e. Fails for one without loss.
+    pub fn skin_depth_m(&self, frequency_hz: f64) -> Result<f64> {
+        let wave = Wave::new(frequency_hz, Incidence::Normal)?;
+        let (_, permittivity, permeability) = self.slab_at(frequency_hz)?;
+        finite(1.0 / wave.propagation(permittivity, permeability).re)
+            .map_err(|_| error!(Numerical, "a material without loss has no skin depth"))
+    }
+
+    /// The exact terms of cement Eqs. 3 to 6, for a slab alone at normal incidence.
+    pub fn schelkunoff(&self, frequency_hz: f64) -> Result<SchelkunoffSplit> {
+        let wave = Wave::new(frequency_hz, Incidence::Normal)?;
+        let (thickness_m, permittivity, permeability) = self.slab_at(frequency_hz)?;
+        let propagation = wave.propagation(permittivity, permeability);
+        let impedance =
+            permeability * wave.propagation(Complex64::ONE, Complex64::ONE) / propagation;
+        // 1 - Γ², and then 1 - Γ²·e^(-2γt) as a sum that does not cancel.
+        let crossing = 4.0 * impedance / (1.0 + impedance).powi(2);
+        let echoes = crossing - (1.0 - crossing) * exp_minus_one(-2.0 * thickness_m * propagation);
+        let [reflection_db, absorption_db, multiple_reflection_db] =
+            [-crossing.norm().ln(), thickness_m * propagation.re, echoes.norm().ln()]
+                .map(|nepers| DB_PER_NEPER * nepers);
+        Ok(SchelkunoffSplit {
+            se_db: finite(reflection_db + absorption_db + multiple_reflection_db)?,
+            reflection_db,
+            absorption_db,
+            multiple_reflection_db,
+        })
+    }
+
+    pub(super) fn pass(&self, wave: Wave, frequency_hz: f64) -> Result<Wave> {
+        if let Kind::Sheet { resistance_ohm } = self.0 {
+            return Ok(wave.through_sheet(positive(resistance_ohm, "the sheet resistance")?));
+        }
+        let (thickness_m, permittivity, permeability) = self.slab_at(frequency_hz)?;
+        Ok(wave.through_slab(thickness_m, permittivity, permeability))
+    }
+
+    fn slab_at(&self, frequency_hz: f64) -> Result<(f64, Complex64, Complex64)> {
+        let Kind::Slab { thickness_m, permittivity, permeability } = &self.0 else {
+            return Err(error!(Unsupported, "a sheet has no thickness or material; use a slab"));
+        };
+        let at = |law: &dyn Permittivity, what| {
+            law.at(frequency_hz)?.checked(what).map(Relative::complex)
+        };
+        Ok((
+            not_negative(*thickness_m, "the thickness")?,
+            at(&**permittivity, "permittivity")?,
+            at(&**permeability, "permeability")?,
+        ))
+    }
+}

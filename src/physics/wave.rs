@@ -1,0 +1,198 @@
+//! A plane wave, followed back through layers from the far side.
+
+use std::f64::consts::{LOG10_E, TAU};
+
+use num_complex::Complex64;
+
+use super::{LIGHT_SPEED, PowerSplit, VACUUM_IMPEDANCE, positive};
+use crate::Result;
+use crate::error::ensure;
+
+pub(super) const DB_PER_NEPER: f64 = 20.0 * LOG10_E;
+
+/// How the wave arrives.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Incidence {
+    /// Head on, as in free space or a coaxial holder.
+    #[default]
+    Normal,
+    /// At an angle, with the electric field along the surface.
+    Te {
+        /// From the normal: 0 up to 90.
+        angle_deg: f64,
+    },
+    /// At an angle, with the magnetic field along the surface.
+    Tm {
+        /// From the normal: 0 up to 90.
+        angle_deg: f64,
+    },
+    /// The TE mode of a waveguide that the layers fill.
+    Waveguide {
+        /// The empty guide's cut-off: 6.557e9 for WR-90.
+        cutoff_hz: f64,
+    },
+}
+
+/// The fields along the surface, scaled so that both are 1 in the transmitted wave.
+///
+/// Each slab's growth e^(γt) is kept apart, in nepers, so no thickness overflows.
+#[derive(Clone, Copy)]
+pub(crate) struct Wave {
+    wavenumber: f64,
+    sine_squared: f64,
+    cosine: f64,
+    transverse_magnetic: bool,
+    electric: Complex64,
+    magnetic: Complex64,
+    nepers: f64,
+}
+
+impl Wave {
+    /// A wave at normal incidence that has passed nothing yet.
+    pub(crate) fn normal(frequency_hz: f64) -> Self {
+        let (wavenumber, one) = (TAU / LIGHT_SPEED * frequency_hz, Complex64::ONE);
+        Self {
+            wavenumber,
+            sine_squared: 0.0,
+            cosine: 1.0,
+            transverse_magnetic: false,
+            electric: one,
+            magnetic: one,
+            nepers: 0.0,
+        }
+    }
+
+    pub(crate) fn new(frequency_hz: f64, incidence: Incidence) -> Result<Self> {
+        let normal = Self::normal(positive(frequency_hz, "the frequency in Hz")?);
+        let (sine, cosine) = match incidence {
+            Incidence::Normal => return Ok(normal),
+            Incidence::Te { angle_deg } | Incidence::Tm { angle_deg } => {
+                ensure!(
+                    (0.0..90.0).contains(&angle_deg),
+                    InvalidData,
+                    "the angle must be from 0 up to 90 degrees, not {angle_deg}"
+                );
+                angle_deg.to_radians().sin_cos()
+            }
+            Incidence::Waveguide { cutoff_hz } => {
+                let sine = positive(cutoff_hz, "the cut-off in Hz")? / frequency_hz;
+                ensure!(
+                    sine < 1.0,
+                    InvalidData,
+                    "{frequency_hz:e} Hz is not above the guide's cut-off of {cutoff_hz:e} Hz"
+                );
+                (sine, (1.0 - sine * sine).sqrt())
+            }
+        };
+        Ok(Self {
+            sine_squared: sine * sine,
+            cosine,
+            transverse_magnetic: matches!(incidence, Incidence::Tm { .. }),
+            ..normal
+        })
+    }
+
+    /// γ across the layers, with a real part of 0 or more.
+    pub(super) fn propagation(
+        &self,
+        permittivity: Complex64,
+        permeability: Complex64,
+    ) -> Complex64 {
+        square_root(self.sine_squared - permittivity * permeability) * self.wavenumber
+    }
+
+    /// Multiplies by [cosh γt, η·sinh γt; sinh γt/η, cosh γt], over e^(γt).
+    pub(crate) fn through_slab(
+        self,
+        thickness_m: f64,
+        permittivity: Complex64,
+        permeability: Complex64,
+    ) -> Self {
+        let phase = self.propagation(permittivity, permeability) * thickness_m;
+        let sinh = -0.5 * exp_minus_one(-2.0 * phase);
+        // Written with sinh γt/γt, the matrix stays finite where γ is 0.
+        let sinc = if phase.norm_sqr() < 1e-200 { Complex64::ONE } else { sinh / phase };
+        let common = sinc * Complex64::new(0.0, self.wavenumber * thickness_m);
+        let (own, other) = if self.transverse_magnetic {
+            (permittivity, permeability)
+        } else {
+            (permeability, permittivity)
+        };
+        let oblique = if self.sine_squared == 0.0 {
+            other
+        } else {
+            (other - self.sine_squared / own) / self.cosine
+        };
+        let (first, second) = (common * own * self.cosine, common * oblique);
+        let (series, shunt) =
+            if self.transverse_magnetic { (second, first) } else { (first, second) };
+        let cosh = 1.0 - sinh;
+        Self {
+            electric: cosh * self.electric + series * self.magnetic,
+            magnetic: shunt * self.electric + cosh * self.magnetic,
+            nepers: self.nepers + phase.re,
+            ..self
+        }
+        .rescaled()
+    }
+
+    pub(super) fn through_sheet(self, resistance_ohm: f64) -> Self {
+        let impedance = VACUUM_IMPEDANCE
+            * if self.transverse_magnetic { self.cosine } else { 1.0 / self.cosine };
+        Self { magnetic: self.magnetic + self.electric * (impedance / resistance_ohm), ..self }
+            .rescaled()
+    }
+
+    /// Keeps the fields of a stack of many good reflectors from overflowing.
+    fn rescaled(self) -> Self {
+        let size = self.electric.l1_norm() + self.magnetic.l1_norm();
+        if size > 1e-50 && size < 1e50 {
+            return self;
+        }
+        Self {
+            electric: self.electric / size,
+            magnetic: self.magnetic / size,
+            nepers: self.nepers + size.ln(),
+            ..self
+        }
+    }
+
+    fn incident_power(&self) -> f64 {
+        (self.electric + self.magnetic).norm_sqr() / 4.0
+    }
+
+    pub(crate) fn se_db(&self) -> f64 {
+        DB_PER_NEPER * (self.nepers + 0.5 * self.incident_power().ln())
+    }
+
+    /// |S11|².
+    pub(crate) fn reflected(&self) -> f64 {
+        (self.electric - self.magnetic).norm_sqr() / 4.0 / self.incident_power()
+    }
+
+    pub(super) fn power_split(&self) -> PowerSplit {
+        // 1 - |S11|² without the subtraction, which would lose a metal's few digits.
+        PowerSplit::new(
+            self.se_db(),
+            self.reflected(),
+            (self.electric * self.magnetic.conj()).re / self.incident_power(),
+        )
+    }
+}
+
+/// The root with a real part of 0 or more, without the trigonometry of the polar form.
+fn square_root(z: Complex64) -> Complex64 {
+    let size = if z.l1_norm() < 1e150 { z.norm_sqr().sqrt() } else { z.norm() };
+    let larger = (0.5 * (size + z.re.abs())).sqrt();
+    let smaller = if larger == 0.0 { 0.0 } else { 0.5 * z.im.abs() / larger };
+    let (re, im) = if z.re >= 0.0 { (larger, smaller) } else { (smaller, larger) };
+    Complex64::new(re, if z.im < 0.0 { -im } else { im })
+}
+
+/// eᶻ - 1, which keeps its digits for a thin film.
+pub(super) fn exp_minus_one(z: Complex64) -> Complex64 {
+    let (real, (sine, cosine)) = (z.re.exp_m1(), (0.5 * z.im).sin_cos());
+    let versine = 2.0 * sine * sine;
+    Complex64::new(real - (real + 1.0) * versine, (real + 1.0) * 2.0 * sine * cosine)
+}
