@@ -3,6 +3,8 @@
 pub mod dataset;
 mod domain;
 mod error;
+#[cfg(feature = "train")]
+pub mod interval;
 mod kernel;
 mod limits;
 pub mod linear;
@@ -13,6 +15,8 @@ pub mod mlp;
 pub mod model;
 pub mod physics;
 pub mod published;
+#[cfg(feature = "train")]
+pub mod slab;
 #[cfg(feature = "train")]
 pub mod study;
 mod text;

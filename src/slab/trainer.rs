@@ -1,0 +1,287 @@
+//! Fitting the material law, and finding how far it can be trusted.
+
+use super::law::{self, HIDDEN};
+use super::problem::{Mix, Problem, Reading};
+use super::{Laws, Slab, SlabReport};
+use crate::dataset::{Checked, Dataset, Samples, number_in_order, row_major, rows_by_label};
+use crate::error::{ensure, error};
+use crate::linalg::PureRust;
+use crate::mapping::Encoding;
+use crate::metrics::{Comparison, Scores};
+use crate::mlp::{Algorithm, Mlp};
+use crate::model::{Domain, Fit, Fitted};
+use crate::optimize::{Damping, Decay, LeastSquares, Lm, Rules, minimize};
+use crate::random::Random;
+use crate::validation::{CrossValidation, complement};
+use crate::{Result, limits, parallel, text};
+
+/// The errors of a specimen that the weights' decay may assume. Cross-validation picks one.
+const NOISES_DB: [f64; 3] = [0.1, 0.3, 1.0];
+const MEMBERS: usize = 4;
+/// The multiples of the measured thicknesses that the domain may reach.
+const REACHES: [f64; 6] = [1.5, 2.0, 3.0, 4.0, 6.0, 10.0];
+/// The domain ends where the jackknife error of the SE would pass this.
+const TOLERANCE_DB: f64 = 3.0;
+
+/// Settings for training a [`Slab`]. It needs a thickness and a frequency with units, and SE in dB.
+///
+/// Cross-validation by specimen chooses how much the law may bend, and tests the formula.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct SlabTrainer {
+    seed: u64,
+}
+
+impl Slab {
+    /// The default settings for training.
+    pub fn trainer() -> SlabTrainer {
+        SlabTrainer { seed: 0 }
+    }
+}
+
+/// Rows gathered by material.
+pub(crate) struct Mixes {
+    /// Everything but the members.
+    frame: Laws,
+    mixes: Vec<Mix>,
+}
+
+impl Mixes {
+    /// With `by_thickness`, the material may depend on the thickness, as no real one should.
+    pub(crate) fn new(samples: &Dataset, by_thickness: bool) -> Result<Self> {
+        let (data, schema) = (Checked::new(samples)?, samples.schema());
+        let (thickness, frequency) = (schema.thickness_in_m()?, schema.frequency_in_hz()?);
+        ensure!(
+            schema.target().unit().is_none_or(|unit| unit == "dB"),
+            InvalidData,
+            "the slab formula gives SE in dB, and {} is in another unit",
+            text::quoted(schema.target().name())
+        );
+        for input in [thickness.0, frequency.0] {
+            if let Some(row) = data.rows().position(|row| row[input] <= 0.0) {
+                return Err(error!(
+                    InvalidData,
+                    "row {}: the slab formula needs {} above 0",
+                    row + 1,
+                    schema.inputs()[input].name()
+                ));
+            }
+        }
+        let mut features = Encoding::fit(&data, -1.0..=1.0, Some(1.0))?;
+        features.0.retain(|feature| {
+            feature.input != frequency.0 && (by_thickness || feature.input != thickness.0)
+        });
+        ensure!(
+            law::count_weights(features.len()) <= limits::DENSE_WEIGHTS / 4,
+            TooLarge,
+            "{} mix inputs and levels are too many for the physical learner",
+            features.len()
+        );
+        let reference_hz = frequency.1
+            * (data.rows().map(|row| row[frequency.0].ln()).sum::<f64>() / data.len() as f64).exp();
+        let frame = Laws { thickness, frequency, reference_hz, features, members: vec![] };
+
+        let specimens = samples.specimens();
+        let sizes: Vec<_> = rows_by_label(&specimens).iter().map(Vec::len).collect();
+        let rows: Vec<_> = data.rows().collect();
+        let keys = rows.iter().map(|row| {
+            frame.features.0.iter().map(|feature| row[feature.input].to_bits()).collect::<Vec<_>>()
+        });
+        let reading = |&row: &usize| {
+            // Each specimen counts once, and scatter in the material makes a high SE less exact.
+            let se_db = data.targets[row];
+            Reading {
+                site: frame.site(rows[row]),
+                se_db,
+                weight: 1.0 / ((1.0 + se_db.abs() / 20.0) * (sizes[specimens[row]] as f64).sqrt()),
+            }
+        };
+        let mix = |own: Vec<usize>| Mix {
+            features: frame.features.0.iter().map(|feature| feature.of(rows[own[0]])).collect(),
+            readings: own.iter().map(reading).collect(),
+        };
+        Ok(Self {
+            mixes: rows_by_label(&number_in_order(keys)).into_iter().map(mix).collect(),
+            frame,
+        })
+    }
+
+    /// One fit. Thickness resonances give several minima in ε′, so it starts from three.
+    fn fit_member(&self, noise_db: f64, random: &mut Random) -> Vec<f64> {
+        let features = self.frame.features.len();
+        let decay = law::decay(features, noise_db);
+        let descend = |weights: &mut Vec<f64>, epochs: usize| {
+            let mut problem = Problem(&self.mixes);
+            let mut lm = Lm::new(
+                &mut problem,
+                &PureRust,
+                weights.len(),
+                Damping::GainRatio,
+                Decay::Fixed(decay.clone()),
+            );
+            minimize(&mut lm, weights, Rules::epochs(epochs), |_, _| None);
+            problem.cost(weights)
+                + decay
+                    .iter()
+                    .zip(&*weights)
+                    .map(|(decay, weight)| decay * weight * weight)
+                    .sum::<f64>()
+        };
+        let best = |found: &mut dyn Iterator<Item = (f64, Vec<f64>)>| {
+            found.min_by(|a, b| a.0.abs().total_cmp(&b.0.abs())).unwrap_or_default().1
+        };
+        let mut drawn = vec![0.0; law::count_weights(features)];
+        drawn[..HIDDEN * (1 + features)].fill_with(|| random.signed());
+        let tried = |from: &[f64], property: usize, bias: f64, epochs: usize| {
+            let mut weights = from.to_vec();
+            weights[law::first_of(property, features)] = bias;
+            (descend(&mut weights, epochs), weights)
+        };
+        let conducting = best(&mut (-4..=9).map(|step| tried(&drawn, 0, 2.0 * f64::from(step), 0)));
+        let mut weights = best(
+            &mut [-1.0, 0.2, 1.4]
+                .into_iter()
+                .map(|bias| tried(&conducting, 1, bias + 0.3 * random.signed(), 12)),
+        );
+        descend(&mut weights, 40);
+        weights
+    }
+}
+
+/// Fits a member for each of the `streams` of the seed.
+pub(crate) fn fit_laws(
+    mixes: &Mixes,
+    noise_db: f64,
+    seed: u64,
+    streams: std::ops::Range<u64>,
+) -> Laws {
+    let member = |index: usize| {
+        mixes.fit_member(noise_db, &mut Random::new(seed, streams.start + index as u64))
+    };
+    Laws { members: parallel::map(streams.clone().count(), member), ..mixes.frame.clone() }
+}
+
+impl SlabTrainer {
+    /// Sets the seed of the folds and the initial weights. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Each fold's law, and the scores of their held-out predictions.
+    fn cross_validate(
+        &self,
+        data: &Dataset,
+        folds: &[Vec<usize>],
+        noise_db: f64,
+        by_thickness: bool,
+    ) -> Result<(Vec<Laws>, Scores)> {
+        let fit = |fold: usize| {
+            let mixes =
+                Mixes::new(&data.subset(&complement(&folds[fold], data.len())), by_thickness)?;
+            Ok(fit_laws(&mixes, noise_db, self.seed, fold as u64..fold as u64 + 1))
+        };
+        let laws = parallel::map(folds.len(), fit).into_iter().collect::<Result<Vec<_>>>()?;
+        let (mut observed, mut predicted) = (Vec::new(), Vec::new());
+        for (laws, fold) in laws.iter().zip(folds) {
+            let held_out = data.subset(fold);
+            observed.extend(held_out.targets());
+            predicted.extend(evaluate(laws, &held_out));
+        }
+        Ok((laws, Comparison { observed: &observed, predicted: &predicted }.scores()?))
+    }
+}
+
+fn evaluate(laws: &Laws, data: &Dataset) -> Vec<f64> {
+    let mut values = vec![0.0; data.len()];
+    laws.evaluate(data.inputs().ncols(), &row_major(data.inputs()), &mut values);
+    values
+}
+
+/// The root mean square, over the rows' mixes at one thickness, of the folds' jackknife error.
+fn jackknife_db(folds: &[Laws], data: &Dataset, thickness: f64) -> Result<f64> {
+    let mut rows = data.inputs().to_owned();
+    rows.column_mut(folds[0].thickness.0).fill(thickness);
+    let probes = data.with_values(data.schema().clone(), rows, data.targets().to_owned())?;
+    let values: Vec<_> = folds.iter().map(|laws| evaluate(laws, &probes)).collect();
+    let variance = |row: usize| {
+        values.iter().map(|fold| fold[row]).collect::<ndarray::Array1<f64>>().var(0.0)
+            * (folds.len() - 1) as f64
+    };
+    Ok(((0..data.len()).map(variance).sum::<f64>() / data.len() as f64).sqrt())
+}
+
+impl Fit for SlabTrainer {
+    type Model = Slab;
+    type Report = SlabReport;
+
+    fn fit(&self, samples: &dyn Samples) -> Result<Fitted<Slab, SlabReport>> {
+        let data = Dataset::from_samples(samples)?;
+        let (checked, mixes, specimens) =
+            (Checked::new(&data)?, Mixes::new(&data, false)?, data.count_specimens());
+        ensure!(
+            specimens >= 3,
+            TooFewSamples,
+            "the physical learner needs at least 3 specimens, and there are {specimens}; `MaterialFit` fits a single sweep"
+        );
+        let validation = CrossValidation::k_fold(specimens.min(6)).seed(self.seed);
+        let folds = validation.folds(&data, 0)?;
+        let trials = NOISES_DB
+            .iter()
+            .map(|&noise_db| Ok((noise_db, self.cross_validate(&data, &folds, noise_db, false)?)))
+            .collect::<Result<Vec<_>>>()?;
+        let (noise_db, (fold_laws, held_out)) = trials
+            .into_iter()
+            .min_by(|a, b| a.1.1.rmse.total_cmp(&b.1.1.rmse))
+            .expect("there are three trials");
+        let laws = fit_laws(&mixes, noise_db, self.seed, 0..MEMBERS as u64);
+        let training =
+            Comparison { observed: &checked.targets, predicted: &evaluate(&laws, &data) }
+                .scores()?;
+
+        let (input, [thinnest, thickest]) = (laws.thickness.0, checked.spans[laws.thickness.0]);
+        let is_tested = thickest >= 1.2 * thinnest;
+        let network = Mlp::trainer()
+            .algorithm(Algorithm::BayesianRegularization)
+            .hidden([4])
+            .epochs(60)
+            .seed(self.seed);
+        let mut report = SlabReport {
+            specimens,
+            training,
+            held_out,
+            free_thickness_rmse: is_tested
+                .then(|| self.cross_validate(&data, &folds, noise_db, true))
+                .transpose()?
+                .map(|(_, scores)| scores.rmse),
+            network_rmse: validation
+                .run(&network, &data)
+                .ok()
+                .and_then(|report| report.scores)
+                .map(|scores| scores.rmse),
+            describes_data: true,
+            thickness_range: [thinnest, thickest],
+            notes: vec![],
+        };
+        report.judge(is_tested);
+
+        let mut domain = Domain::of(&checked, &[]);
+        if report.describes_data {
+            domain = Domain::of(&checked, &[input, laws.frequency.0])
+                .with_output_range(0.0..=f64::MAX)?;
+            // With one thickness the data never tested the formula, so it is trusted only a little way.
+            for reach in REACHES.into_iter().take_while(|&reach| is_tested || reach <= 2.0) {
+                domain.ranges[input][0] = thinnest / reach;
+                if jackknife_db(&fold_laws, &data, reach * thickest)? > TOLERANCE_DB {
+                    break;
+                }
+                domain.ranges[input][1] = reach * thickest;
+            }
+        }
+        report.thickness_range = domain.ranges[input];
+        Ok(Fitted { model: Slab::from_parts(data.schema().clone(), domain, laws)?, report })
+    }
+
+    fn fit_repeat(&self, samples: &dyn Samples, repeat: u64) -> Result<Fitted<Slab, SlabReport>> {
+        Self { seed: self.seed.wrapping_add(repeat) }.fit(samples)
+    }
+}
