@@ -16,6 +16,7 @@ use crate::{Result, text};
 /// # Ok::<(), emishield::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "train", derive(serde::Serialize))]
 pub struct Column {
     name: String,
     unit: Option<String>,

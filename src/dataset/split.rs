@@ -128,7 +128,7 @@ impl Splitter {
         ensure!(
             units.len() >= needed,
             TooFewSamples,
-            "this split needs at least {needed} {}, and there are {}",
+            "this split needs at least {needed} {}, and there are {}; give a part no share, or say what identifies a specimen",
             self.grouping.plural(),
             units.len()
         );

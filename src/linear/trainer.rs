@@ -9,7 +9,7 @@ use super::{Linear, LinearReport, Uncertainty};
 use crate::dataset::{Checked, Samples};
 use crate::error::ensure;
 use crate::linalg::{LinearSolver, PureRust};
-use crate::mapping::{Encoding, Feature, MinMax, Transform};
+use crate::mapping::{Encoding, Feature, Logarithms, MinMax, Transform};
 use crate::model::{Domain, Fit, Fitted, Predict};
 use crate::{Result, limits};
 
@@ -46,7 +46,7 @@ impl LinearTrainer {
     /// The scaled columns and target. Without an intercept they are not centred, as that would add one.
     fn scaled(&self, data: &Checked<'_>) -> Result<(Vec<Feature>, MinMax)> {
         if self.intercept {
-            let mut features = Encoding::fit(data, -1.0..=1.0, None)?.0;
+            let mut features = Encoding::fit(data, -1.0..=1.0, Logarithms::None)?.0;
             let mut previous = None;
             features.retain(|feature| {
                 feature.transform == Transform::Value

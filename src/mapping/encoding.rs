@@ -69,6 +69,43 @@ impl Feature {
     }
 }
 
+/// Which positive inputs are taken as their logarithms.
+#[cfg(feature = "train")]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Logarithms {
+    None,
+    /// Those that span a wide ratio, and that their logarithm spreads more evenly.
+    Skewed,
+    /// As power laws want: all but those that it would bunch up, with a few values near 0.
+    Most,
+}
+
+#[cfg(feature = "train")]
+impl Logarithms {
+    fn suit(self, data: &crate::dataset::Checked<'_>, input: usize) -> bool {
+        let [least, greatest] = data.spans[input];
+        if self == Self::None
+            || least <= 0.0
+            || data.schema.inputs()[input].is_category()
+            || super::is_constant(least.ln(), greatest.ln())
+        {
+            return false;
+        }
+        // Where the mean lies in the range: 0.5 for an even spread.
+        let balance = |of: fn(f64) -> f64| {
+            (data.rows().map(|row| of(row[input])).sum::<f64>() / data.len() as f64 - of(least))
+                / (of(greatest) - of(least))
+        };
+        match self {
+            Self::Skewed => {
+                greatest >= 5.0 * least
+                    && (balance(f64::ln) - 0.5).abs() < (balance(|value| value) - 0.5).abs()
+            }
+            _ => greatest <= 30.0 * least || balance(f64::ln) < 0.7,
+        }
+    }
+}
+
 /// A model's features, in the order of its weights.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "train", derive(serde::Serialize, serde::Deserialize))]
@@ -89,13 +126,12 @@ impl Encoding {
         Self(features)
     }
 
-    /// The features that vary in the data, each mapped onto `to`. A positive input whose greatest
-    /// value is at least `log_ratio` times its least is taken as its logarithm.
+    /// The features that vary in the data, each mapped onto `to`.
     #[cfg(feature = "train")]
     pub(crate) fn fit(
         data: &crate::dataset::Checked<'_>,
         to: std::ops::RangeInclusive<f64>,
-        log_ratio: Option<f64>,
+        logarithms: Logarithms,
     ) -> Result<Self> {
         let mut features = Self::plain(data.schema).0;
         features.retain(|feature| {
@@ -105,10 +141,9 @@ impl Encoding {
         });
         for feature in &mut features {
             let [least, greatest] = data.spans[feature.input];
-            let wide = least > 0.0 && log_ratio.is_some_and(|ratio| greatest >= ratio * least);
             let from = match feature.transform {
                 Transform::Level(_) => 0.0..=1.0,
-                _ if wide && !data.schema.inputs()[feature.input].is_category() => {
+                _ if logarithms.suit(data, feature.input) => {
                     feature.transform = Transform::Logarithm;
                     least.ln()..=greatest.ln()
                 }

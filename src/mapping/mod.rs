@@ -5,6 +5,8 @@
 mod encoding;
 mod min_max;
 
+#[cfg(feature = "train")]
+pub(crate) use encoding::Logarithms;
 pub(crate) use encoding::{Encoding, Feature, Transform};
 pub use min_max::MinMax;
 

@@ -16,7 +16,7 @@ pub(super) const PROPERTIES: usize = 5;
 const CENTRES: [f64; PROPERTIES] = [0.0, 1.8, 0.0, 0.0, 0.0];
 /// The standard deviations that are expected of each property's bias, slopes and hidden weights.
 const SPREADS: [[f64; 3]; PROPERTIES] =
-    [[30.0, 3.0, 1.0], [1.5, 0.5, 0.3], [1.5, 0.3, 0.2], [1.5, 0.2, 0.1], [0.3, 0.05, 0.03]];
+    [[30.0, 3.0, 3.0], [1.5, 0.5, 0.3], [1.5, 0.3, 0.2], [1.5, 0.2, 0.1], [0.3, 0.05, 0.03]];
 
 pub(super) fn count_weights(features: usize) -> usize {
     first_of(PROPERTIES, features)
@@ -32,7 +32,7 @@ pub(super) fn decay(features: usize, noise_db: f64) -> Vec<f64> {
     let of_property = |[bias, slope, hidden]: [f64; 3]| {
         [vec![bias], vec![slope; features], vec![hidden; HIDDEN]].concat()
     };
-    let spreads = std::iter::repeat_n(1.0, first_of(0, features))
+    let spreads = std::iter::repeat_n(0.5, first_of(0, features))
         .chain(SPREADS.into_iter().flat_map(of_property));
     spreads.map(|spread| (noise_db / spread).powi(2)).collect()
 }

@@ -26,7 +26,7 @@ use std::cell::Cell;
 
 pub use report::SlabReport;
 pub use trainer::SlabTrainer;
-pub(crate) use trainer::{Mixes, fit_laws};
+pub(crate) use trainer::{Mixes, USUAL_NOISE_DB, fit_laws};
 
 use crate::Result;
 use crate::dataset::Schema;

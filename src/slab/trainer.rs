@@ -6,17 +6,18 @@ use super::{Laws, Slab, SlabReport};
 use crate::dataset::{Checked, Dataset, Samples, number_in_order, row_major, rows_by_label};
 use crate::error::{ensure, error};
 use crate::linalg::PureRust;
-use crate::mapping::Encoding;
+use crate::mapping::{Encoding, Logarithms};
 use crate::metrics::{Comparison, Scores};
-use crate::mlp::{Algorithm, Mlp};
+use crate::mlp::{Algorithm, Mlp, decay_strength};
 use crate::model::{Domain, Fit, Fitted};
 use crate::optimize::{Damping, Decay, LeastSquares, Lm, Rules, minimize};
 use crate::random::Random;
 use crate::validation::{CrossValidation, complement};
 use crate::{Result, limits, parallel, text};
 
-/// The errors of a specimen that the weights' decay may assume. Cross-validation picks one.
-const NOISES_DB: [f64; 3] = [0.1, 0.3, 1.0];
+/// The error of a specimen that the weights' decay assumes. Cross-validation also tries a third and three times it.
+pub(crate) const USUAL_NOISE_DB: f64 = 0.5;
+const NOISES_DB: [f64; 3] = [USUAL_NOISE_DB / 3.0, USUAL_NOISE_DB, USUAL_NOISE_DB * 3.0];
 const MEMBERS: usize = 4;
 /// The multiples of the measured thicknesses that the domain may reach.
 const REACHES: [f64; 6] = [1.5, 2.0, 3.0, 4.0, 6.0, 10.0];
@@ -67,7 +68,7 @@ impl Mixes {
                 ));
             }
         }
-        let mut features = Encoding::fit(&data, -1.0..=1.0, Some(1.0))?;
+        let mut features = Encoding::fit(&data, -1.0..=1.0, Logarithms::Most)?;
         features.0.retain(|feature| {
             feature.input != frequency.0 && (by_thickness || feature.input != thickness.0)
         });
@@ -240,11 +241,13 @@ impl Fit for SlabTrainer {
 
         let (input, [thinnest, thickest]) = (laws.thickness.0, checked.spans[laws.thickness.0]);
         let is_tested = thickest >= 1.2 * thinnest;
-        let network = Mlp::trainer()
+        let mut network = Mlp::trainer()
             .algorithm(Algorithm::BayesianRegularization)
-            .hidden([4])
+            .hidden([4, 4])
             .epochs(60)
             .seed(self.seed);
+        (network.logarithms, network.decay_strength) =
+            (Logarithms::Most, decay_strength(data.len(), specimens));
         let mut report = SlabReport {
             specimens,
             training,

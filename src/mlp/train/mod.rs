@@ -18,7 +18,7 @@ use super::network::count_weights;
 use super::{Activation, Ensemble, Mlp, Network};
 use crate::dataset::{Checked, Dataset, Samples, Split, Splitter, aligned};
 use crate::error::ensure;
-use crate::mapping::{Encoding, MinMax};
+use crate::mapping::{Encoding, Logarithms, MinMax};
 use crate::model::{Domain, Fit, Fitted, Predict};
 pub use crate::optimize::{Damping, Stop};
 use crate::optimize::{Decay, LeastSquares, Lm, Optimizer, Rprop, Rules, Scg, minimize};
@@ -27,6 +27,12 @@ use crate::{Result, limits, parallel, text};
 
 /// With fewer specimens than this, none can be spared for validation by default.
 const SPECIMENS_TO_VALIDATE: usize = 10;
+
+/// A multiple of Bayesian regularisation's decay that suits new specimens. The evidence rule takes
+/// a specimen's rows for independent, and so decays too little.
+pub(crate) fn decay_strength(rows: usize, specimens: usize) -> f64 {
+    (rows as f64 / specimens as f64).clamp(2.0, 12.0)
+}
 
 impl Fit for MlpTrainer {
     type Model = Mlp;
@@ -133,7 +139,7 @@ impl MlpTrainer {
         if let Some(start) = &self.start {
             return Ok((start.body.encoding().clone(), start.body.target()));
         }
-        let encoding = Encoding::fit(data, self.mapping_range.clone(), self.log_ratio)?;
+        let encoding = Encoding::fit(data, self.mapping_range.clone(), self.logarithms)?;
         ensure!(
             encoding.len() > 0,
             InvalidData,
@@ -279,6 +285,7 @@ fn domain(train: &Checked<'_>, validation: Option<&Dataset>) -> Result<Domain> {
     let targets: Vec<_> = train.targets.iter().chain(validation.targets()).copied().collect();
     let both = Dataset::from_rows(train.schema.clone(), &rows, &targets)?;
     let both = Checked::new(&both)?;
-    let features = |data| Encoding::fit(data, 0.0..=1.0, None).map(|encoding| encoding.len());
+    let features =
+        |data| Encoding::fit(data, 0.0..=1.0, Logarithms::None).map(|encoding| encoding.len());
     Ok(Domain::of(if features(&both)? == features(train)? { &both } else { train }, &[]))
 }

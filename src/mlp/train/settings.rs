@@ -8,6 +8,7 @@ use super::{Damping, Epoch};
 use crate::Result;
 use crate::error::ensure;
 use crate::linalg::{LinearSolver, PureRust};
+use crate::mapping::Logarithms;
 use crate::mlp::network::Shape;
 use crate::mlp::{Activation, Mlp};
 use crate::watch::Watcher;
@@ -74,8 +75,7 @@ pub struct MlpTrainer {
     pub(super) start: Option<Arc<Mlp>>,
     pub(super) solver: Arc<dyn LinearSolver>,
     pub(super) watcher: Watcher<Epoch>,
-    /// The ratio of its ends from which a positive input is taken as its logarithm.
-    pub(crate) log_ratio: Option<f64>,
+    pub(crate) logarithms: Logarithms,
     /// A multiple of the decay that Bayesian regularisation chooses.
     pub(crate) decay_strength: f64,
 }
@@ -99,7 +99,7 @@ impl Mlp {
             start: None,
             solver: Arc::new(PureRust),
             watcher: Watcher::NONE,
-            log_ratio: None,
+            logarithms: Logarithms::None,
             decay_strength: 1.0,
         }
     }

@@ -1,0 +1,95 @@
+//! A weighted mean of unlike models.
+
+use super::trees::Trees;
+use crate::Result;
+use crate::dataset::Schema;
+use crate::error::ensure;
+use crate::interval::HeldOut;
+use crate::mlp::Ensemble;
+use crate::slab::Laws;
+
+/// Rows whose parts' values fit on the stack.
+const BATCH: usize = 128;
+
+/// One model of a blend. A regression is a network without a hidden layer.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Part {
+    Networks(Ensemble),
+    Slab(Laws),
+    Trees(Trees),
+}
+
+impl Part {
+    fn evaluate(&self, width: usize, rows: &[f64], values: &mut [f64]) {
+        match self {
+            Self::Networks(ensemble) => ensemble.evaluate(width, rows, values),
+            Self::Slab(laws) => laws.evaluate(width, rows, values),
+            Self::Trees(trees) => trees.evaluate(width, rows, values),
+        }
+    }
+
+    /// Each row's value, and the standard deviation of the part's own members.
+    pub(super) fn opinion(&self, width: usize, rows: &[f64]) -> HeldOut {
+        let mut opinion = HeldOut::new(rows.len() / width);
+        self.evaluate(width, rows, &mut opinion.values);
+        match self {
+            Self::Networks(ensemble) => ensemble.spread(width, rows, &mut opinion.doubts),
+            Self::Slab(laws) => laws.spread(width, rows, &mut opinion.doubts),
+            Self::Trees(_) => {}
+        }
+        opinion
+    }
+}
+
+/// The blended value of one row, and the standard deviation of all the members about it.
+pub(super) fn mix<'a>(
+    opinions: impl Iterator<Item = (f64, &'a HeldOut)> + Clone,
+    row: usize,
+) -> (f64, f64) {
+    let mean: f64 = opinions.clone().map(|(weight, opinion)| weight * opinion.values[row]).sum();
+    let variance: f64 = opinions
+        .map(|(weight, opinion)| {
+            weight * ((opinion.values[row] - mean).powi(2) + opinion.doubts[row].powi(2))
+        })
+        .sum();
+    (mean, variance.sqrt())
+}
+
+/// The parts, with weights that add up to 1.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Blend(pub(crate) Vec<(f64, Part)>);
+
+impl Blend {
+    pub(super) fn check(&self, schema: &Schema) -> Result<()> {
+        let weights = || self.0.iter().map(|(weight, _)| weight);
+        ensure!(
+            weights().all(|&weight| weight > 0.0) && (weights().sum::<f64>() - 1.0).abs() < 1e-9,
+            InvalidData,
+            "a blend's weights must be positive and add up to 1"
+        );
+        self.0.iter().try_for_each(|(_, part)| match part {
+            Part::Networks(ensemble) => ensemble.check(schema),
+            Part::Slab(laws) => laws.check(schema),
+            Part::Trees(trees) => trees.check(schema),
+        })
+    }
+
+    pub(super) fn evaluate(&self, width: usize, rows: &[f64], values: &mut [f64]) {
+        let mut own = [0.0; BATCH];
+        values.fill(0.0);
+        for (rows, values) in rows.chunks(BATCH * width).zip(values.chunks_mut(BATCH)) {
+            for (weight, part) in &self.0 {
+                part.evaluate(width, rows, &mut own[..values.len()]);
+                values.iter_mut().zip(&own).for_each(|(value, own)| *value += weight * own);
+            }
+        }
+    }
+
+    pub(super) fn doubt(&self, width: usize, rows: &[f64], doubts: &mut [f64]) {
+        let opinions: Vec<_> =
+            self.0.iter().map(|(weight, part)| (*weight, part.opinion(width, rows))).collect();
+        for (row, doubt) in doubts.iter_mut().take(rows.len() / width).enumerate() {
+            *doubt = mix(opinions.iter().map(|(weight, opinion)| (*weight, opinion)), row).1;
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! A design, and what it achieves.
+
+use std::fmt;
+
+use crate::dataset::{Column, find_column};
+use crate::{Result, text};
+
+/// The answer to a [`Requirement`](super::Requirement).
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Design {
+    /// Whether the requirement is met. If not, this design is the best that can be reached.
+    pub is_met: bool,
+    /// The SE that was asked for.
+    pub required_db: f64,
+    /// The least SE over the band: the interval's lower bound, or the prediction if there is none.
+    pub worst_db: f64,
+    /// The prediction at that frequency.
+    pub predicted_db: f64,
+    /// The level of the interval, if the model has one.
+    pub level: Option<f64>,
+    /// The cost.
+    pub cost: f64,
+    /// The model's inputs, at the worst frequency.
+    pub row: Vec<f64>,
+    /// What they are.
+    pub columns: Vec<Column>,
+}
+
+impl Design {
+    /// The value of a named input.
+    pub fn value(&self, input: &str) -> Result<f64> {
+        let position = find_column(&self.columns, input)?;
+        self.row.get(position).copied().ok_or_else(|| {
+            crate::error::error!(InvalidData, "the design's row has no value for {input}")
+        })
+    }
+}
+
+impl fmt::Display for Design {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [required, worst, predicted] =
+            [self.required_db, self.worst_db, self.predicted_db].map(text::statistic);
+        if self.is_met {
+            writeln!(f, "{required} dB is met. The cheapest design, at its worst frequency:")?;
+        } else {
+            writeln!(
+                f,
+                "{required} dB is out of reach. The best design gives {worst} dB, at its worst frequency:"
+            )?;
+        }
+        text::table(
+            f,
+            ["input", "value"],
+            self.columns
+                .iter()
+                .zip(&self.row)
+                .map(|(column, &value)| [column.name().to_owned(), column.show(value)]),
+        )?;
+        match self.level {
+            Some(level) => writeln!(
+                f,
+                "Predicted {predicted} dB; the lower bound of the {}% interval is {worst} dB",
+                text::number(100.0 * level)
+            ),
+            None => writeln!(
+                f,
+                "Predicted {predicted} dB. The model has no intervals, so the design has no margin for its error."
+            ),
+        }
+    }
+}

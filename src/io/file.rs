@@ -1,0 +1,66 @@
+//! Opening, reading and replacing files, within the size limits.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::Path;
+
+use crate::error::ensure;
+use crate::{Result, limits};
+
+/// Runs `work`, and names the file in its error.
+pub(crate) fn naming<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    work().map_err(|error| error.at(path.display()))
+}
+
+pub(super) fn check_size(bytes: u64, limit: u64) -> Result<()> {
+    ensure!(bytes <= limit, TooLarge, "it is larger than the limit of {} MiB", limit >> 20);
+    Ok(())
+}
+
+/// Refuses a file past the limit before reading it. A pipe has no size, so readers count too.
+pub(super) fn open(path: &Path, limit: u64) -> Result<File> {
+    let file = File::open(path)?;
+    check_size(file.metadata()?.len(), limit)?;
+    Ok(file)
+}
+
+pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(path, limits::FILE_BYTES)?.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    check_size(bytes.len() as u64, limits::FILE_BYTES).map(|()| bytes)
+}
+
+/// Parses a file as UTF-8, or as its byte-order mark says. Other bytes can only be in comments.
+pub(super) fn parse_text<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    naming(path, || parse(&encoding_rs::UTF_8.decode(&read_bytes(path)?).0))
+}
+
+/// The lines of a text with any line ends, numbered from 1.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(
+        text.trim_start_matches('\u{feff}')
+            .lines()
+            .flat_map(|line| line.trim_end_matches('\r').split('\r')),
+    )
+}
+
+/// Writes beside the file and then renames, so that a failure leaves the old file whole.
+pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    // Through a link, it is the file linked to that is replaced.
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let old = path.metadata().ok();
+    ensure!(
+        old.as_ref().is_none_or(|old| old.is_file() && !old.permissions().readonly()),
+        Io,
+        "it is not a file that can be replaced"
+    );
+    let mut new = tempfile::Builder::new()
+        .make_in(path.parent().unwrap_or(Path::new(".")), |path| File::create_new(path))?;
+    new.write_all(bytes)?;
+    if let Some(old) = old {
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    new.as_file().sync_all()?;
+    new.persist(&path).map_err(|failure| failure.error)?;
+    Ok(())
+}

@@ -1,0 +1,17 @@
+//! Files: tables, analysers' sweeps, MATLAB networks and saved models.
+//!
+//! [File formats](crate::manual::file_formats) says what each reader takes, and its limits.
+
+mod file;
+mod matlab;
+mod model_file;
+mod predictions;
+mod table;
+mod touchstone;
+mod trace;
+
+pub use matlab::MatlabNetwork;
+pub use model_file::Model;
+pub use predictions::{Prediction, Predictions};
+pub use table::{Decimal, Selection, Table, TableReader};
+pub use touchstone::Touchstone;

@@ -1,0 +1,272 @@
+//! A run of rows, parsed by itself so that threads can share a file.
+
+use std::borrow::Cow;
+
+use super::number::{Notation, could_be_number, is_missing};
+use crate::Result;
+use crate::error::error;
+
+/// How a text table is cut into cells.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Dialect {
+    /// A space stands for any run of spaces and tabs.
+    pub(super) delimiter: u8,
+    /// The byte that lines are counted by.
+    pub(super) line_end: u8,
+}
+
+impl Dialect {
+    /// Shows each record to `visit` with its line, counted from 0, and the offset of its end.
+    pub(super) fn records(
+        self,
+        bytes: &[u8],
+        mut visit: impl FnMut(usize, usize, &mut dyn Iterator<Item = Cow<'_, str>>) -> bool,
+    ) {
+        let spaced = self.delimiter == b' ';
+        let bytes: Cow<'_, [u8]> = if spaced {
+            bytes.iter().map(|&b| if b == b'\t' { b' ' } else { b }).collect()
+        } else {
+            bytes.into()
+        };
+        let mut reader = csv::ReaderBuilder::new()
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(self.delimiter)
+            .from_reader(&*bytes);
+        let (mut record, mut counted, mut line) = (csv::ByteRecord::new(), 0, 0);
+        // Reading bytes from memory, with any number of fields, cannot fail.
+        while reader.read_byte_record(&mut record).unwrap_or(false) {
+            let end = reader.position().byte() as usize;
+            let content = bytes[counted..end]
+                .iter()
+                .rposition(|b| !b"\r\n".contains(b))
+                .map_or(counted, |last| counted + last);
+            line += memchr::memchr_iter(self.line_end, &bytes[counted..content]).count();
+            counted = content;
+            let whole = std::str::from_utf8(record.as_slice()).ok();
+            let cell = |index| {
+                let known =
+                    whole.zip(record.range(index)).and_then(|(whole, range)| whole.get(range));
+                known.map_or_else(|| String::from_utf8_lossy(&record[index]), Cow::Borrowed)
+            };
+            if !visit(
+                line,
+                end,
+                &mut (0..record.len()).map(cell).filter(|cell| !(spaced && cell.is_empty())),
+            ) {
+                break;
+            }
+        }
+    }
+}
+
+/// Without spaces, and without the quotes that a space after the separator hides from the CSV reader.
+pub(super) fn tidy(cell: &str) -> &str {
+    let trimmed = cell.trim_matches(|c: char| {
+        c.is_whitespace() || ['\u{feff}', '\u{200b}', '\u{1a}'].contains(&c)
+    });
+    let quoted = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    quoted.filter(|_| cell.starts_with(' ')).map_or(trimmed, str::trim)
+}
+
+/// Whether a row that starts with this cell could be a comment.
+pub(super) fn starts_comment(cell: &str) -> bool {
+    (cell.starts_with(['#', '!', '%']) || cell.starts_with("//")) && !is_missing(cell)
+}
+
+/// A cell's content.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cell<'a> {
+    Number(f64),
+    Word(&'a str),
+}
+
+/// The bits of a quiet NaN. A cell that is not a number holds one, with its word's index below.
+const WORD: u64 = 0x7ff8 << 48;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Block {
+    width: usize,
+    /// Row-major.
+    cells: Vec<u64>,
+    words: String,
+    /// Where each word ends. Word 0 is the empty one, and has no entry.
+    word_ends: Vec<usize>,
+    /// Each row's line, counted from the block's first.
+    lines: Vec<u32>,
+    /// The file's line that the block starts at, counted from 1.
+    pub(super) first_line: usize,
+    pub(super) line_count: usize,
+    /// The first row that cannot be right, with its line.
+    fault: Option<(usize, String)>,
+}
+
+impl Block {
+    pub(super) fn new(width: usize) -> Self {
+        Self { width, ..Self::default() }
+    }
+
+    pub(super) fn parse(bytes: &[u8], width: usize, dialect: Dialect, notation: Notation) -> Self {
+        let mut block = Self {
+            line_count: memchr::memchr_iter(dialect.line_end, bytes).count(),
+            ..Self::new(width)
+        };
+        block.cells.reserve(((block.line_count + 1) * width).min(bytes.len()));
+        block.lines.reserve(block.cells.capacity() / width);
+        let rest =
+            if notation.has_decimal_point() { block.plain_rows(bytes, dialect) } else { bytes };
+        let plain_lines = block.len();
+        if !rest.is_empty() {
+            dialect.records(rest, |line, _, cells| {
+                block.push(plain_lines + line, cells, notation);
+                block.fault.is_none()
+            });
+        }
+        block
+    }
+
+    /// Takes the leading lines that hold only plain numbers, without first cutting them into cells.
+    fn plain_rows<'a>(&mut self, mut bytes: &'a [u8], dialect: Dialect) -> &'a [u8] {
+        loop {
+            let mut rest = bytes;
+            for column in 1..=self.width {
+                let Ok((value, len)) = fast_float2::parse_partial::<f64, _>(rest) else { break };
+                rest = match &rest[len..] {
+                    _ if !value.is_finite() => break,
+                    [next, rest @ ..] if column < self.width && *next == dialect.delimiter => rest,
+                    [next, rest @ ..] | [b'\r', next, rest @ ..]
+                        if column == self.width && *next == dialect.line_end =>
+                    {
+                        rest
+                    }
+                    _ => break,
+                };
+                self.cells.push(value.to_bits());
+            }
+            if self.cells.len() < (self.len() + 1) * self.width {
+                self.cells.truncate(self.len() * self.width);
+                return bytes;
+            }
+            self.lines.push(self.len() as u32);
+            bytes = rest;
+        }
+    }
+
+    /// Adds a row, unless it is empty, a comment, a ruled line or an analyser's marker.
+    pub(super) fn push(
+        &mut self,
+        line: usize,
+        cells: &mut dyn Iterator<Item = Cow<'_, str>>,
+        notation: Notation,
+    ) {
+        let start = self.cells.len();
+        let (mut filled, mut numbers, mut last, mut is_remark, mut is_comment) =
+            (0, 0, 0, false, false);
+        for (column, cell) in cells.enumerate() {
+            let cell = tidy(&cell);
+            if !cell.is_empty() {
+                if filled == 0 {
+                    is_comment = starts_comment(cell);
+                    is_remark = is_comment
+                        && (cell.starts_with('!')
+                            || cell[1..].starts_with(' ')
+                            || (cell.len() == 1 && column == 0));
+                }
+                (filled, last) = (filled + 1, column);
+            }
+            if column < self.width {
+                let bits = notation.parse(cell).map_or_else(|| self.word(cell, line), f64::to_bits);
+                numbers +=
+                    usize::from(bits & WORD != WORD || (is_comment && could_be_number(cell)));
+                self.cells.push(bits);
+            }
+        }
+        self.cells.resize(start + self.width, WORD);
+        let is_marker = |cell: &str| {
+            cell == "END"
+                || cell.starts_with("BEGIN ")
+                || (cell.len() > 2 && cell.chars().all(|c| "-=_".contains(c)))
+        };
+        let only_markers = || {
+            (0..self.width).all(|column| matches!(self.cell(self.len(), column), Cell::Word(word) if word.is_empty() || is_marker(word)))
+        };
+        if filled == 0
+            || is_remark
+            || (numbers == 0 && (is_comment || (last < self.width && only_markers())))
+        {
+            self.cells.truncate(start);
+            return;
+        }
+        if last >= self.width {
+            let cause = format!(
+                "it has {} cells, and the table has {} columns; name every column, and quote any cell that holds the separator, such as a decimal comma",
+                last + 1,
+                self.width
+            );
+            self.fault.get_or_insert((line, cause));
+        }
+        self.lines.push(line as u32);
+    }
+
+    fn word(&mut self, word: &str, line: usize) -> u64 {
+        if word.is_empty() {
+            return WORD;
+        }
+        // A quote that is never closed would swallow the rows after it.
+        if word.contains(['\n', '\r'])
+            && word.split(['\n', '\r']).skip(1).any(|line| {
+                line.split([',', ';', '\t', ' ']).filter(|part| could_be_number(part)).count() * 2
+                    >= self.width.max(2)
+            })
+        {
+            let opened = line.saturating_sub(word.matches('\n').count());
+            self.fault.get_or_insert((
+                opened,
+                "a quote opens here and takes in the rows below; close it".to_owned(),
+            ));
+        }
+        self.words.push_str(word);
+        self.word_ends.push(self.words.len());
+        WORD | self.word_ends.len() as u64
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        self.fault.as_ref().map_or(Ok(()), |(line, cause)| {
+            Err(error!(InvalidData, "line {}: {cause}", self.first_line + line))
+        })
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub(super) fn line(&self, row: usize) -> usize {
+        self.first_line + self.lines[row] as usize
+    }
+
+    #[inline]
+    pub(super) fn cell(&self, row: usize, column: usize) -> Cell<'_> {
+        match self.cells[row * self.width + column] {
+            bits if bits & WORD != WORD => Cell::Number(f64::from_bits(bits)),
+            WORD => Cell::Word(""),
+            bits => {
+                let index = (bits & !WORD) as usize - 1;
+                Cell::Word(
+                    &self.words[index.checked_sub(1).map_or(0, |before| self.word_ends[before])
+                        ..self.word_ends[index]],
+                )
+            }
+        }
+    }
+
+    /// The block with only the rows that `keep` accepts.
+    pub(super) fn filtered(&self, mut keep: impl FnMut(usize) -> bool) -> Self {
+        let rows: Vec<_> = (0..self.len()).filter(|&row| keep(row)).collect();
+        let cells = rows
+            .iter()
+            .flat_map(|row| &self.cells[row * self.width..][..self.width])
+            .copied()
+            .collect();
+        Self { cells, lines: rows.iter().map(|&row| self.lines[row]).collect(), ..self.clone() }
+    }
+}

@@ -1,0 +1,144 @@
+//! `.xlsx` and `.xls` workbooks, which take the same path as text once they are cells.
+
+use std::borrow::Cow;
+use std::io::Cursor;
+
+use calamine::{Data, Reader, Sheets};
+
+use super::block::{Block, tidy};
+use super::layout::{Layout, Row};
+use super::number::Notation;
+use super::reader::LAYOUT_ROWS;
+use super::{Decimal, Table, TableReader};
+use crate::dataset::level_key;
+use crate::error::{ensure, error};
+use crate::{Result, limits, text};
+
+/// Rows times columns of a sheet.
+const CELLS: usize = 50_000_000;
+
+/// The filled cells of a sheet: row and column, counted from 0, and content.
+type Cells = Vec<((u32, u32), Data)>;
+
+pub(super) fn read(settings: &TableReader, bytes: Vec<u8>) -> Result<Table> {
+    // calamine indexes by what a file claims, so a damaged one can make it panic.
+    let sheet = std::panic::catch_unwind(|| choose_sheet(bytes, settings.sheet.as_deref()));
+    let mut cells = sheet.unwrap_or_else(|_| Err(damaged("its structure is broken")))?;
+    cells.sort_by_key(|(place, _)| *place);
+
+    // A stored number has no decimal mark, so text cells alone decide it, and numbers are written to match.
+    let texts = cells.iter().filter_map(|(_, data)| {
+        if let Data::String(text) = data { Some(tidy(text)) } else { None }
+    });
+    let notation = settings.decimal.map_or_else(|| Notation::find(texts, b'\t'), Notation::Given);
+    let text = |data: &Data| match data {
+        Data::Float(value)
+            if matches!(
+                notation,
+                Notation::Given(Decimal::Comma) | Notation::Found(Decimal::Comma)
+            ) =>
+        {
+            text::exact(*value).replace('.', ",")
+        }
+        Data::Float(value) => text::exact(*value),
+        Data::DateTime(_) => "(a date)".to_owned(),
+        other => tidy(&other.to_string()).to_owned(),
+    };
+    let mut rows = cells.chunk_by(|a, b| a.0.0 == b.0.0).filter_map(|filled| {
+        let mut row = vec![String::new(); filled[filled.len() - 1].0.1 as usize + 1];
+        filled.iter().for_each(|((_, column), data)| row[*column as usize] = text(data));
+        Row::new(filled[0].0.0 as usize + 1, row)
+    });
+    let first: Vec<_> = rows.by_ref().take(LAYOUT_ROWS).collect();
+    let layout = Layout::find(&first, settings.header_line, false)?;
+    let mut block = Block::new(layout.names.len());
+    for row in first.into_iter().skip(layout.body).chain(rows) {
+        block.push(row.line, &mut row.cells.into_iter().map(Cow::Owned), notation);
+        ensure!(
+            block.len() * layout.names.len() <= CELLS,
+            TooLarge,
+            "the sheet has more than the limit of {CELLS} cells"
+        );
+    }
+    Table::assemble(layout.names, vec![block], 0)
+}
+
+fn damaged(cause: impl std::fmt::Display) -> crate::Error {
+    error!(InvalidData, "the workbook cannot be read: {cause}")
+}
+
+fn choose_sheet(bytes: Vec<u8>, wanted: Option<&str>) -> Result<Cells> {
+    let mut workbook =
+        calamine::open_workbook_auto_from_rs(Cursor::new(&bytes[..])).map_err(damaged)?;
+    let names = workbook.sheet_names();
+    if let Some(wanted) = wanted {
+        let name = names.iter().find(|name| level_key(name) == level_key(wanted));
+        return cells(
+            &mut workbook,
+            name.ok_or_else(|| {
+                error!(
+                    InvalidSetting,
+                    "there is no sheet {}; the sheets are {}",
+                    text::quoted(wanted),
+                    text::names(&names)
+                )
+            })?,
+        );
+    }
+    let worksheets: Vec<_> = workbook
+        .sheets_metadata()
+        .iter()
+        .filter(|sheet| sheet.typ == calamine::SheetType::WorkSheet)
+        .map(|sheet| sheet.name.clone())
+        .collect();
+    let mut sheets = worksheets
+        .iter()
+        .map(|name| Ok((name, cells(&mut workbook, name)?)))
+        .collect::<Result<Vec<_>>>()?;
+    sheets.retain(|(_, cells)| !cells.is_empty());
+    if sheets.len() > 1 {
+        sheets.retain(|(_, cells)| {
+            cells.iter().any(|(_, data)| matches!(data, Data::Float(_) | Data::Int(_)))
+        });
+    }
+    ensure!(
+        sheets.len() < 2,
+        InvalidSetting,
+        "the sheets {} all hold numbers; set the sheet to read",
+        text::names(sheets.iter().map(|(name, _)| name))
+    );
+    sheets
+        .pop()
+        .map(|(_, cells)| cells)
+        .ok_or_else(|| error!(InvalidData, "no sheet holds numbers"))
+}
+
+fn cells(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str) -> Result<Cells> {
+    let mut cells = Cells::new();
+    let mut keep = |place: (u32, u32), data: Data| {
+        if data != Data::Empty {
+            ensure!(
+                (place.1 as usize) < limits::COLUMNS && cells.len() < CELLS,
+                TooLarge,
+                "the sheet is past the limit of {} columns or {CELLS} cells",
+                limits::COLUMNS
+            );
+            cells.push((place, data));
+        }
+        Ok(())
+    };
+    // As a range, one stray cell in a far corner of an `.xlsx` sheet would take all the memory there is.
+    if let Sheets::Xlsx(workbook) = workbook {
+        let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
+        while let Some(cell) = reader.next_cell().map_err(damaged)? {
+            keep(cell.get_position(), cell.get_value().clone().into())?;
+        }
+    } else {
+        let range = workbook.worksheet_range(name).map_err(damaged)?;
+        let (top, left) = range.start().unwrap_or_default();
+        range.used_cells().try_for_each(|(row, column, data)| {
+            keep((top + row as u32, left + column as u32), data.clone())
+        })?;
+    }
+    Ok(cells)
+}

@@ -1,0 +1,375 @@
+//! Touchstone files, versions 1 and 2.
+
+use std::path::Path;
+
+use super::file;
+use crate::dataset::Unit;
+use crate::error::{ensure, error};
+use crate::measurement::Sweep;
+use crate::{Result, limits, text};
+
+/// The magnitudes of a network's S-parameters, as an analyser or a simulator wrote them.
+///
+/// ```
+/// use emishield::io::Touchstone;
+///
+/// let file = Touchstone::parse("# GHz S MA R 50\n1 0.9 0 0.01 0 0.1 0 0.9 0\n")?;
+/// assert_eq!(file.sweep(1, 2)?.at(1e9)?.se_db, 40.0);
+/// assert_eq!(file.sweep(2, 1)?.at(1e9)?.se_db, 20.0);
+/// # Ok::<(), emishield::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Touchstone {
+    ports: usize,
+    layout: Layout,
+    format: Format,
+    hz_per_unit: f64,
+    /// For each point, its frequency and then its pairs of numbers.
+    values: Vec<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Format {
+    MagnitudeAngle,
+    Decibels,
+    RealImaginary,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Layout {
+    Rows,
+    /// Version 1 writes a two-port's S21 before its S12.
+    Columns,
+    Lower,
+    Upper,
+}
+
+impl Touchstone {
+    /// Reads a file. Its extension, such as `.s4p`, gives version 1's number of ports.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        file::parse_text(path.as_ref(), |text| Self::parse_with(text, ports_in_name(path.as_ref())))
+    }
+
+    /// Reads text. Version 1's number of ports follows from the length of its first point.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_with(text, None)
+    }
+
+    pub(super) fn parse_with(text: &str, named_ports: Option<usize>) -> Result<Self> {
+        let mut parser = Parser { ports: named_ports, ..Parser::default() };
+        for (number, line) in file::lines(text) {
+            let line = line
+                .split('!')
+                .next()
+                .unwrap_or_default()
+                .trim_matches(|c: char| c.is_whitespace() || c == '\u{1a}');
+            parser.line(number, line).map_err(|error| error.at(format_args!("line {number}")))?;
+        }
+        parser.finish()
+    }
+
+    /// The number of ports.
+    pub fn ports(&self) -> usize {
+        self.ports
+    }
+
+    /// The SE from one port to another, counted from 1, with the reflection at the first.
+    pub fn sweep(&self, from_port: usize, to_port: usize) -> Result<Sweep> {
+        let exists = |port| (1..=self.ports).contains(&port);
+        ensure!(
+            exists(from_port) && exists(to_port) && from_port != to_port,
+            InvalidSetting,
+            "SE needs two different ports from 1 to {}, not {from_port} and {to_port}",
+            self.ports
+        );
+        let points = || self.values.chunks_exact(point_len(self.ports, self.layout));
+        let pairs = |to: usize| {
+            let place = 1 + 2 * self.place(to - 1, from_port - 1);
+            points().map(move |point| (point[place], point[place + 1]))
+        };
+        let is_measured = |to: usize| pairs(to).any(|pair| pair != (0.0, 0.0));
+        // Where only the forward sweep was taken, instruments fill both reverse columns with zeros.
+        let filler =
+            !is_measured(to_port) && (self.format != Format::Decibels || !is_measured(from_port));
+        ensure!(
+            !filler,
+            InvalidData,
+            "S{to_port}{from_port} was not measured: the file has only zeros for it"
+        );
+        let magnitude = |(first, second): (f64, f64)| match self.format {
+            Format::MagnitudeAngle => first.abs(),
+            Format::Decibels => 10f64.powf(first / 20.0),
+            Format::RealImaginary => first.hypot(second),
+        };
+        let se_db = |pair: (f64, f64)| {
+            0.0 - if self.format == Format::Decibels {
+                pair.0
+            } else {
+                20.0 * magnitude(pair).log10()
+            }
+        };
+        let has_reflection = is_measured(from_port);
+        let values = pairs(to_port)
+            .zip(pairs(from_port))
+            .map(|(through, back)| (se_db(through), has_reflection.then(|| magnitude(back))));
+        Sweep::with_reflections(
+            &points().map(|point| point[0] * self.hz_per_unit).collect::<Vec<_>>(),
+            values,
+        )
+    }
+
+    fn place(&self, row: usize, column: usize) -> usize {
+        let (low, high) = (row.min(column), row.max(column));
+        match self.layout {
+            Layout::Rows => row * self.ports + column,
+            Layout::Columns => column * self.ports + row,
+            Layout::Lower => high * (high + 1) / 2 + low,
+            Layout::Upper => low * self.ports - low * (low + 1) / 2 + high,
+        }
+    }
+}
+
+/// The `N` of an extension `.sNp`.
+pub(super) fn ports_in_name(path: &Path) -> Option<usize> {
+    path.extension()?.to_str()?.to_lowercase().strip_prefix('s')?.strip_suffix('p')?.parse().ok()
+}
+
+fn point_len(ports: usize, layout: Layout) -> usize {
+    1 + if matches!(layout, Layout::Lower | Layout::Upper) {
+        ports * (ports + 1)
+    } else {
+        2 * ports * ports
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Section {
+    #[default]
+    Network,
+    /// Version 2, before `[Network Data]`: reference impedances may run over several lines.
+    Reference,
+    Information,
+    Noise,
+    End,
+}
+
+#[derive(Default)]
+struct Parser {
+    is_version_2: bool,
+    options: Option<(f64, Format)>,
+    ports: Option<usize>,
+    layout: Option<Layout>,
+    two_port_order: Option<Layout>,
+    points: Option<usize>,
+    section: Section,
+    values: Vec<f64>,
+    /// The number and the count of values of each line of data.
+    lines: Vec<(usize, usize)>,
+}
+
+impl Parser {
+    fn line(&mut self, number: usize, line: &str) -> Result<()> {
+        match (line.split_at_checked(1), self.section) {
+            _ if line.is_empty() => Ok(()),
+            (_, Section::End) => Err(error!(InvalidData, "there is more after [End]")),
+            (Some(("[", keyword)), _) => self.keyword(&keyword.to_lowercase()),
+            (_, Section::Information) => Ok(()),
+            (Some(("#", options)), _) if self.options.is_none() => {
+                self.options = Some(parse_options(options)?);
+                Ok(())
+            }
+            (Some(("#", _)), _) | (_, Section::Reference | Section::Noise) => Ok(()),
+            _ => self.data(number, line),
+        }
+    }
+
+    fn keyword(&mut self, line: &str) -> Result<()> {
+        let (keyword, value) =
+            line.split_once(']').ok_or_else(|| error!(InvalidData, "a keyword lacks its `]`"))?;
+        let (keyword, value) = (
+            keyword.replace(['_', '-'], " ").split_whitespace().collect::<Vec<_>>().join(" "),
+            value.trim(),
+        );
+        let count = || {
+            value.parse().map_err(|_| {
+                error!(InvalidData, "[{keyword}] needs a whole number, not {}", text::quoted(value))
+            })
+        };
+        match (&*keyword, value) {
+            ("end information", _) => self.section = Section::Network,
+            _ if self.section == Section::Information => {}
+            ("begin information", _) => self.section = Section::Information,
+            ("version", _) => {
+                ensure!(
+                    value.starts_with(['1', '2']),
+                    Unsupported,
+                    "Touchstone version {} is not supported",
+                    text::quoted(value)
+                );
+                self.is_version_2 = value.starts_with('2');
+            }
+            ("number of ports", _) => self.ports = Some(count()?),
+            ("number of frequencies", _) => self.points = Some(count()?),
+            ("number of noise frequencies", _) | ("matrix format", "full") => {}
+            ("matrix format", "lower") => self.layout = Some(Layout::Lower),
+            ("matrix format", "upper") => self.layout = Some(Layout::Upper),
+            ("two port data order", "12_21") => self.two_port_order = Some(Layout::Rows),
+            ("two port data order", "21_12") => self.two_port_order = Some(Layout::Columns),
+            ("reference", _) => self.section = Section::Reference,
+            ("network data", _) => self.section = Section::Network,
+            ("noise data", _) => self.section = Section::Noise,
+            ("end", _) => self.section = Section::End,
+            ("mixed mode order", _) => {
+                return Err(error!(
+                    Unsupported,
+                    "mixed-mode data is not supported; export single-ended S-parameters"
+                ));
+            }
+            _ => {
+                return Err(error!(
+                    InvalidData,
+                    "{} is not a known keyword and value",
+                    text::quoted(&format!("[{line}"))
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn data(&mut self, number: usize, line: &str) -> Result<()> {
+        ensure!(
+            self.options.is_some(),
+            InvalidData,
+            "{} comes before the option line, such as `# GHz S MA R 50`",
+            text::quoted(line)
+        );
+        let start = self.values.len();
+        for word in line.split_ascii_whitespace() {
+            // Some analysers follow their locale's decimal comma. A Touchstone file groups no digits.
+            let value = fast_float2::parse::<f64, _>(word)
+                .or_else(|_| fast_float2::parse(word.replace(',', ".").replace('−', "-")));
+            // A magnitude of 0 is -inf in decibels.
+            let value = value.ok().filter(|&value| value < f64::INFINITY);
+            self.values
+                .push(value.ok_or_else(|| {
+                    error!(InvalidData, "{} is not a number", text::quoted(word))
+                })?);
+        }
+        self.lines.push((number, self.values.len() - start));
+        Ok(())
+    }
+
+    /// A point starts with an odd count of values, and goes on with even ones.
+    fn ports_by_length(&self) -> usize {
+        let pairs = self.lines[0].1 / 2
+            + self.lines[1..]
+                .iter()
+                .take_while(|(_, count)| count % 2 == 0)
+                .map(|(_, count)| count / 2)
+                .sum::<usize>();
+        if pairs.isqrt().pow(2) == pairs { pairs.isqrt() } else { 2 }
+    }
+
+    fn finish(mut self) -> Result<Touchstone> {
+        let (Some((hz_per_unit, format)), false) = (self.options, self.lines.is_empty()) else {
+            return Err(error!(
+                InvalidData,
+                "there is no network data, after an option line such as `# GHz S MA R 50`"
+            ));
+        };
+        let ports = self.ports.unwrap_or_else(|| self.ports_by_length());
+        ensure!(
+            ports <= limits::PORTS,
+            TooLarge,
+            "{ports} ports are more than the limit of {}",
+            limits::PORTS
+        );
+        ensure!(
+            ports >= 2,
+            Unsupported,
+            "a one-port file has no transmission, and SE needs S21: export two ports"
+        );
+        let order = self.two_port_order.or((!self.is_version_2).then_some(Layout::Columns));
+        let layout = self.layout.or(if ports == 2 { order } else { Some(Layout::Rows) });
+        let layout = layout.ok_or_else(|| {
+            error!(InvalidData, "a version 2 two-port file must give its [Two-Port Data Order]")
+        })?;
+
+        let (len, mut read) = (point_len(ports, layout), 0);
+        let mut first_line = self.lines[0].0;
+        for (index, &(number, count)) in self.lines.iter().enumerate() {
+            if read % len == 0 {
+                first_line = number;
+                // Version 1's noise block has five values to a line, and starts the frequencies again.
+                if ports == 2
+                    && read > 0
+                    && self.values[read] <= self.values[read - len]
+                    && self.lines[index..].iter().all(|line| line.1 == 5)
+                {
+                    break;
+                }
+            }
+            let fits = read % len + count <= len
+                && (self.is_version_2 || (count % 2 == 1) == (read % len == 0));
+            ensure!(
+                fits,
+                InvalidData,
+                "line {first_line}: this point is cut off or has values to spare; with {ports} ports it needs {len}"
+            );
+            read += count;
+        }
+        ensure!(
+            read % len == 0,
+            InvalidData,
+            "line {first_line}: the last point is cut off, with {} of its {len} values",
+            read % len
+        );
+        let points = read / len;
+        ensure!(
+            self.points.is_none_or(|stated| stated == points),
+            InvalidData,
+            "[Number of Frequencies] is {}, and there are {points}",
+            self.points.unwrap_or(0)
+        );
+        self.values.truncate(read);
+        Ok(Touchstone { ports, layout, format, hz_per_unit, values: self.values })
+    }
+}
+
+/// The size of the frequency unit and the format, from what follows `#`.
+fn parse_options(line: &str) -> Result<(f64, Format)> {
+    let (mut hz_per_unit, mut format, mut after_r) = (1e9, Format::MagnitudeAngle, false);
+    for word in line.split_whitespace() {
+        let is_impedance = |word: &str| {
+            !word.is_empty() && word.chars().all(|c| c.is_ascii_digit() || "()+-.,ej".contains(c))
+        };
+        match &*word.to_lowercase() {
+            "s" => {}
+            "y" | "z" | "h" | "g" => {
+                return Err(error!(
+                    Unsupported,
+                    "the file holds {}-parameters, and SE needs S-parameters",
+                    word.to_uppercase()
+                ));
+            }
+            "ma" => format = Format::MagnitudeAngle,
+            "db" => format = Format::Decibels,
+            "ri" => format = Format::RealImaginary,
+            "r" => after_r = true,
+            other
+                if (after_r && is_impedance(other))
+                    || other.strip_prefix('r').is_some_and(is_impedance) => {}
+            other => {
+                let unknown = || {
+                    error!(
+                        InvalidData,
+                        "{} is not a unit, a parameter or a format of the option line",
+                        text::quoted(word)
+                    )
+                };
+                hz_per_unit = Unit::conversion(other, "Hz").ok_or_else(unknown)?.apply(1.0);
+            }
+        }
+    }
+    Ok((hz_per_unit, format))
+}

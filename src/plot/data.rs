@@ -1,0 +1,118 @@
+//! Figures of measurements.
+
+use plotters::style::colors::colormaps::ViridisRGB;
+
+use super::Figure;
+use super::figure::{Mark, Series, colour};
+use super::scale::Scale;
+use crate::dataset::{Dataset, Grouping, Samples};
+use crate::error::error;
+use crate::measurement::Sweep;
+use crate::{Result, text};
+
+/// The most steps in a colour scale.
+const SHADES: usize = 6;
+
+/// The target against one input, coloured by frequency: the cement paper's Figs. 2 to 6.
+pub fn against_input(samples: &dyn Samples, input: &str) -> Result<Figure> {
+    let (data, schema) = (Dataset::from_samples(samples)?, samples.schema());
+    let input = schema.position(input)?;
+    let points = |rows: &[usize]| {
+        rows.iter().map(|&row| (data.values(input)[row], data.targets()[row])).collect::<Vec<_>>()
+    };
+    let series = match schema.frequency() {
+        Some(frequency) => shades(&data, frequency)
+            .into_iter()
+            .map(|(name, shade, rows)| Series::new(name, Mark::Dots, shade, points(&rows)))
+            .collect(),
+        None => vec![Series::new(
+            "",
+            Mark::Dots,
+            colour(0),
+            points(&(0..data.len()).collect::<Vec<_>>()),
+        )],
+    };
+    Ok(Figure::single("", Scale::of(&schema.inputs()[input]), Scale::of(schema.target()), series))
+}
+
+/// Each specimen's target against frequency, coloured by an input: the textile paper's Figs. 3 and 5.
+pub fn against_frequency(samples: &dyn Samples, coloured_by: &str) -> Result<Figure> {
+    let (data, schema) = (Dataset::from_samples(samples)?, samples.schema());
+    let frequency =
+        schema.frequency().ok_or_else(|| error!(InvalidSetting, "no input is the frequency"))?;
+    let mut series = Vec::new();
+    for (mut name, shade, rows) in shades(&data, schema.position(coloured_by)?) {
+        let shaded = data.subset(&rows);
+        for specimen in Grouping::Specimen.units(&shaded) {
+            let mut points: Vec<_> = specimen
+                .iter()
+                .map(|&row| (shaded.values(frequency)[row], shaded.targets()[row]))
+                .collect();
+            points.sort_by(|a, b| a.0.total_cmp(&b.0));
+            series.push(Series::new(
+                std::mem::take(&mut name),
+                if points.len() > 1 { Mark::Line } else { Mark::Dots },
+                shade,
+                points,
+            ));
+        }
+    }
+    let title = format!("by {}", schema.inputs()[schema.position(coloured_by)?].label());
+    Ok(Figure::single(
+        &title,
+        Scale::logarithmic(schema.inputs()[frequency].label()),
+        Scale::of(schema.target()),
+        series,
+    ))
+}
+
+/// Named sweeps against frequency.
+pub fn sweeps<'a, N: Into<String>>(sweeps: impl IntoIterator<Item = (N, &'a Sweep)>) -> Figure {
+    let line = |(index, (name, sweep)): (usize, (N, &Sweep))| {
+        let mark = if sweep.points().len() > 20 { Mark::Line } else { Mark::DottedLine };
+        Series::new(
+            name,
+            mark,
+            colour(index),
+            sweep.points().iter().map(|point| (point.frequency_hz / 1e9, point.se_db)),
+        )
+    };
+    Figure::single(
+        "",
+        Scale::logarithmic("frequency (GHz)"),
+        Scale::linear("SE (dB)"),
+        sweeps.into_iter().enumerate().map(line).collect(),
+    )
+}
+
+/// The rows by level, or by steps of an input's value, each with a name and a colour.
+fn shades(data: &Dataset, input: usize) -> Vec<(String, plotters::style::RGBColor, Vec<usize>)> {
+    let (column, values) = (&data.schema().inputs()[input], data.values(input));
+    let mut order: Vec<_> = (0..data.len()).collect();
+    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    let equal: Vec<_> = order.chunk_by(|&a, &b| values[a] == values[b]).collect();
+    let steps: Vec<_> = equal
+        .chunks(if column.is_category() { 1 } else { equal.len().div_ceil(SHADES).max(1) })
+        .map(<[_]>::concat)
+        .collect();
+    let last_step = (steps.len().max(2) - 1) as f64;
+    let shade = |(step, rows): (usize, Vec<usize>)| {
+        let (least, greatest) = (values[rows[0]], values[rows[rows.len() - 1]]);
+        let range = || {
+            format!(
+                "{} to {} {}",
+                text::statistic(least),
+                text::statistic(greatest),
+                column.unit().unwrap_or_default()
+            )
+        };
+        // The pale end of viridis is left off, as it fades on white.
+        let shade = if column.is_category() {
+            colour(step)
+        } else {
+            ViridisRGB::get_color(0.9 * step as f64 / last_step)
+        };
+        (if least == greatest { column.show(least) } else { range() }, shade, rows)
+    };
+    steps.into_iter().enumerate().map(shade).collect()
+}

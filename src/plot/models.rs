@@ -1,0 +1,204 @@
+//! Figures of models and their training.
+
+use super::figure::{GREY, Mark, Panel, Series, colour};
+use super::scale::Scale;
+use super::{Figure, against_frequency, against_input};
+use crate::dataset::{Column, Samples, Split, aligned, number_in_order};
+use crate::explain::{Importance, PartialDependence};
+use crate::mapping::span;
+use crate::metrics::Comparison;
+use crate::mlp::{Epoch, MlpReport};
+use crate::model::Predict;
+use crate::study::StudyReport;
+use crate::validation::SearchReport;
+use crate::{Result, text};
+
+/// Predicted against measured values of a target, with r and the RMSE, in a panel for each named set.
+pub fn agreement<'a>(
+    target: &Column,
+    sets: impl IntoIterator<Item = (&'a str, Comparison<'a>)>,
+) -> Result<Figure> {
+    let sets: Vec<_> = sets.into_iter().collect();
+    let diagonal =
+        span(sets.iter().flat_map(|(_, set)| set.observed.iter().chain(set.predicted)).copied())
+            .map(|end| (end, end));
+    let panel = |(index, (name, set)): (usize, &(&str, Comparison<'_>))| {
+        let (scores, points) =
+            (set.scores()?, set.observed.iter().copied().zip(set.predicted.iter().copied()));
+        Ok(Panel {
+            title: format!(
+                "{name}: r = {}, RMSE = {}",
+                text::statistic(scores.pearson_r),
+                text::statistic(scores.rmse)
+            ),
+            x: Scale::linear(format!("observed {}", target.label())),
+            y: Scale::linear(format!("predicted {}", target.label())),
+            series: vec![
+                Series::new("", Mark::Dashes, GREY, diagonal),
+                Series::new("", Mark::Dots, colour(index), points),
+            ],
+        })
+    };
+    Ok(Figure::new(sets.iter().enumerate().map(panel).collect::<Result<_>>()?))
+}
+
+/// [`agreement`] for each part of a split and for all rows: Fig. 8 of both papers.
+pub fn split_agreement(model: &dyn Predict, split: &Split) -> Result<Figure> {
+    let (mut sets, mut all) = (Vec::new(), ("all", Vec::new(), Vec::new()));
+    for (name, part) in split.parts() {
+        let part = aligned(part, model.schema())?;
+        let (observed, predicted) =
+            (part.targets().to_vec(), model.extrapolate(&part.inputs())?.to_vec());
+        all.1.extend(&observed);
+        all.2.extend(&predicted);
+        sets.push((name, observed, predicted));
+    }
+    sets.extend((sets.len() > 1).then_some(all));
+    agreement(
+        model.schema().target(),
+        sets.iter().map(|(name, observed, predicted)| (*name, Comparison { observed, predicted })),
+    )
+}
+
+fn with_unit(name: &str, unit: Option<&str>, power: &str) -> String {
+    unit.map_or_else(|| name.to_owned(), |unit| format!("{name} ({unit}{power})"))
+}
+
+/// The error against the epoch, with the returned weights marked: the textile paper's Fig. 7.
+pub fn training(report: &MlpReport, target: &Column) -> Figure {
+    let errors = |epoch: &Epoch| [Some(epoch.training_mse), epoch.validation_mse, epoch.test_mse];
+    let line = |(part, name): (usize, &str)| {
+        let points: Vec<_> = report
+            .history
+            .iter()
+            .filter_map(|epoch| Some((epoch.number as f64, errors(epoch)[part]?)))
+            .collect();
+        (!points.is_empty()).then(|| Series::new(name, Mark::Line, colour(part), points))
+    };
+    let mut series: Vec<_> =
+        ["training", "validation", "test"].into_iter().enumerate().filter_map(line).collect();
+    let best = report
+        .history
+        .get(report.best_epoch)
+        .map(|best| (best.number as f64, best.validation_mse.unwrap_or(best.training_mse)));
+    series.push(Series::new(
+        format!("best, epoch {}", report.best_epoch),
+        Mark::Ring,
+        colour(6),
+        best,
+    ));
+    Figure::single(
+        &report.algorithm.to_string(),
+        Scale::linear("epoch"),
+        Scale::logarithmic(with_unit("MSE", target.unit(), "²")),
+        series,
+    )
+}
+
+/// The held-out RMSE against the network's size, with the winner marked. The last word of a
+/// candidate's name is its size, and what comes before names its line.
+pub fn search<R>(report: &SearchReport<R>, target: &Column) -> Figure {
+    let (families, sizes): (Vec<_>, Vec<_>) = report
+        .candidates
+        .iter()
+        .map(|candidate| candidate.name.rsplit_once(' ').unwrap_or(("", &candidate.name)))
+        .unzip();
+    let (lines, places) = (number_in_order(&families), number_in_order(&sizes));
+    let point = |index: usize| Some((places[index] as f64, report.candidates[index].scores?.rmse));
+    let firsts = |numbers: &[usize]| crate::dataset::rows_by_label(numbers).into_iter().enumerate();
+    let mut series: Vec<_> = firsts(&lines)
+        .map(|(line, own)| {
+            Series::new(
+                families[own[0]],
+                Mark::DottedLine,
+                colour(line),
+                own.into_iter().filter_map(point),
+            )
+        })
+        .collect();
+    series.push(Series::new(
+        "winner",
+        Mark::Ring,
+        colour(6),
+        (report.winner < places.len()).then(|| point(report.winner)).flatten(),
+    ));
+    let mut x = Scale::linear("hidden neurons");
+    x.names = firsts(&places).map(|(_, own)| sizes[own[0]].to_owned()).collect();
+    Figure::single(
+        &format!("held-out {}", report.grouping.plural()),
+        x,
+        Scale::logarithmic(with_unit("RMSE", target.unit(), "")),
+        series,
+    )
+}
+
+/// A bar for each of the 15 most important inputs, with one standard deviation.
+pub fn importance(importance: &Importance) -> Figure {
+    let (mut y, mut series) = (Scale::linear("input"), Vec::new());
+    for (place, input) in importance.inputs.iter().take(15).rev().enumerate() {
+        let (rise, spread, place) = (input.rmse_increase, input.standard_deviation, place as f64);
+        y.names.push(input.name.clone());
+        series.push(Series::new("", Mark::Bar, colour(5), [(0.0, place), (rise, place)]));
+        series.push(Series::new(
+            "",
+            Mark::Line,
+            colour(6),
+            [(rise - spread, place), (rise + spread, place)],
+        ));
+    }
+    Figure::single(
+        "",
+        Scale::linear(with_unit("rise in RMSE when shuffled", importance.unit.as_deref(), "")),
+        y,
+        series,
+    )
+}
+
+/// A partial dependence, with the points marked where most rows are outside the model's domain.
+pub fn dependence(dependence: &PartialDependence) -> Figure {
+    let points = |below: f64| {
+        dependence
+            .points
+            .iter()
+            .filter(move |point| point.share_inside < below)
+            .map(|point| (point.value, point.mean))
+    };
+    let mut series = vec![Series::new(
+        "",
+        if dependence.input.is_category() { Mark::Dots } else { Mark::DottedLine },
+        colour(0),
+        points(f64::INFINITY),
+    )];
+    series.extend(
+        points(0.5)
+            .next()
+            .map(|_| Series::new("mostly extrapolated", Mark::Ring, colour(1), points(0.5))),
+    );
+    Figure::single(
+        "",
+        Scale::of(&dependence.input),
+        Scale::linear(format!("mean predicted {}", dependence.target.label())),
+        series,
+    )
+}
+
+/// Every figure of a study of these samples, each with a name that can be a file's.
+pub fn study(report: &StudyReport, samples: &dyn Samples) -> Result<Vec<(String, Figure)>> {
+    let schema = samples.schema();
+    let mut figures = vec![
+        ("regression".to_owned(), split_agreement(&report.linear, &report.split)?),
+        ("network".to_owned(), split_agreement(&report.network, &report.split)?),
+        ("training".to_owned(), training(&report.training, schema.target())),
+        ("search".to_owned(), search(&report.search, schema.target())),
+    ];
+    for (input, column) in
+        schema.inputs().iter().enumerate().filter(|(input, _)| Some(*input) != schema.frequency())
+    {
+        let name = format!("{}_{}", input + 1, column.quantity());
+        figures.push((format!("input_{name}"), against_input(samples, column.name())?));
+        if schema.frequency().is_some() {
+            figures.push((format!("frequency_{name}"), against_frequency(samples, column.name())?));
+        }
+    }
+    Ok(figures)
+}
