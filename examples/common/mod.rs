@@ -1,0 +1,251 @@
+//! What the examples share: table options, the progress bar and the exit status.
+
+#![allow(dead_code, reason = "each example uses its own part")]
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use emishield::io::{Decimal, MatlabNetwork, Model, Selection, Table};
+use emishield::plot::{self, Figure};
+use emishield::study::Study;
+use emishield::validation::Progress;
+use emishield::{ErrorKind, Result, published};
+use indicatif::{ProgressBar, ProgressFinish};
+
+pub(crate) const MORTAR: &str = include_str!("../../data/simulated/mortar.csv");
+pub(crate) const TEXTILE: &str = include_str!("../../data/simulated/textile.csv");
+pub(crate) const SIMULATED: &str = "Simulated data, not measurements";
+
+/// Prints a failure as one plain message. A reader that closes the pipe is none.
+pub(crate) fn exit(result: Result<()>) -> ExitCode {
+    match result {
+        Err(error)
+            if !(error.kind() == ErrorKind::Io && error.to_string().starts_with("Broken pipe")) =>
+        {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+/// A watcher that draws a bar on standard error, if that is a terminal.
+pub(crate) fn progress_bar() -> impl Fn(&Progress) -> ControlFlow<()> + Send + Sync {
+    let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+    move |progress| {
+        bar.set_length(progress.total as u64);
+        bar.inc(1);
+        if progress.done == progress.total {
+            bar.finish_and_clear();
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+pub(crate) fn save_figures(
+    folder: &Path,
+    figures: Vec<(String, Figure)>,
+    caption: &str,
+) -> Result<()> {
+    std::fs::create_dir_all(folder).map_err(|cause| {
+        emishield::Error::new(ErrorKind::Io, format!("{}: {cause}", folder.display()))
+    })?;
+    figures
+        .into_iter()
+        .try_for_each(|(name, figure)| figure.caption(caption).save(folder.join(name + ".svg")))
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading an ambiguous table")]
+pub(crate) struct Format {
+    /// The separator
+    #[arg(long)]
+    delimiter: Option<char>,
+    /// The decimal mark
+    #[arg(long, value_parser = ["point", "comma"])]
+    decimal: Option<String>,
+    /// The encoding, such as windows-1252 [default: UTF-8]
+    #[arg(long)]
+    encoding: Option<String>,
+    /// The line of the header, or 0 for none
+    #[arg(long, value_name = "N")]
+    header_line: Option<usize>,
+    /// The sheet of a workbook (build with --features xlsx)
+    #[arg(long)]
+    sheet: Option<String>,
+}
+
+impl Format {
+    pub(crate) fn read(&self, path: &Path) -> Result<Table> {
+        let mut reader = Table::reader();
+        reader = self
+            .delimiter
+            .into_iter()
+            .fold(reader, |reader, delimiter| reader.delimiter(delimiter));
+        reader = self.decimal.iter().fold(reader, |reader, mark| {
+            reader.decimal(if mark == "comma" { Decimal::Comma } else { Decimal::Point })
+        });
+        reader = self.encoding.iter().fold(reader, |reader, label| reader.encoding(label));
+        reader = self.header_line.into_iter().fold(reader, |reader, line| reader.header_line(line));
+        self.sheet.iter().fold(reader, |reader, name| reader.sheet(name)).read(path)
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The data")]
+pub(crate) struct Data {
+    /// A table of specimens [default: the bundled simulated one]
+    table: Option<PathBuf>,
+    /// The column to predict [default: the last]
+    #[arg(long, value_name = "COL")]
+    target: Option<String>,
+    /// The inputs [default: all the others]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    inputs: Option<Vec<String>>,
+    /// What identifies a specimen [default: a column named specimen]
+    #[arg(long, value_name = "COL[,COL]", value_delimiter = ',')]
+    group: Option<Vec<String>>,
+    /// The column that names each row's study or laboratory
+    #[arg(long, value_name = "COL")]
+    source: Option<String>,
+    /// The frequency [default: the name that begins with freq]
+    #[arg(long, value_name = "COL")]
+    frequency: Option<String>,
+    /// The thickness [default: the name that begins with thick]
+    #[arg(long, value_name = "COL")]
+    thickness: Option<String>,
+    /// Columns that hold levels
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    category: Vec<String>,
+    /// Categories to take as one number
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    ordinal: Vec<String>,
+    /// Leave out rows that have an empty or n/a cell, and list them
+    #[arg(long)]
+    drop_incomplete: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Data {
+    /// What the data is, for a heading or a caption.
+    pub(crate) fn origin(&self) -> String {
+        self.table.as_ref().map_or_else(
+            || format!("{SIMULATED}: the bundled table"),
+            |path| path.display().to_string(),
+        )
+    }
+
+    /// The number of rows that were read, and the dataset.
+    pub(crate) fn load(&self, bundled: &str) -> Result<(usize, emishield::dataset::Dataset)> {
+        let table = self
+            .table
+            .as_ref()
+            .map_or_else(|| Table::parse(bundled), |path| self.format.read(path))?;
+        let selection = self.select(table.select());
+        if !self.drop_incomplete {
+            return Ok((table.len(), selection.dataset()?));
+        }
+        let (data, lines) = selection.dataset_of_complete_rows()?;
+        eprintln!("Dropped {} incomplete rows, at lines {lines:?}", lines.len());
+        Ok((table.len(), data))
+    }
+
+    fn select<'a>(&self, mut selection: Selection<'a>) -> Selection<'a> {
+        selection = self.target.iter().fold(selection, |selection, name| selection.target(name));
+        selection = self.inputs.iter().fold(selection, |selection, names| selection.inputs(names));
+        selection = self.group.iter().fold(selection, |selection, names| selection.group(names));
+        selection = self.source.iter().fold(selection, |selection, name| selection.source(name));
+        selection =
+            self.frequency.iter().fold(selection, |selection, name| selection.frequency(name));
+        selection =
+            self.thickness.iter().fold(selection, |selection, name| selection.thickness(name));
+        selection =
+            self.category.iter().fold(selection, |selection, name| selection.category(name));
+        self.ordinal.iter().fold(selection, |selection, name| selection.ordinal(name))
+    }
+}
+
+/// Works through a paper's equations, then runs its method on a table.
+#[derive(clap::Parser)]
+pub(crate) struct PaperArgs {
+    /// The seed of the splits and the weights
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// A folder for the figures
+    #[arg(long, value_name = "DIR")]
+    plots: Option<PathBuf>,
+    #[command(flatten)]
+    data: Data,
+}
+
+impl PaperArgs {
+    pub(crate) fn run(&self, study: Study, bundled: &str) -> Result<()> {
+        let (_, data) = self.data.load(bundled)?;
+        println!("{}", self.data.origin());
+        let report = study.seed(self.seed).watch(progress_bar()).run(&data)?;
+        print!("{report}");
+        self.plots.iter().try_for_each(|folder| {
+            save_figures(folder, plot::study(&report, &data)?, &self.data.origin())
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct ModelSource {
+    /// A saved model, a MATLAB .m file, cement-linear or cement-network
+    model: PathBuf,
+    /// Which of a MATLAB network's outputs, from 1
+    #[arg(long, value_name = "N")]
+    output: Option<usize>,
+}
+
+impl ModelSource {
+    pub(crate) fn load(&self) -> Result<Model> {
+        match self.model.to_string_lossy().to_lowercase().as_str() {
+            "cement-linear" => Ok(published::cement_linear().into()),
+            "cement-network" => Ok(published::cement_network().into()),
+            name if name.ends_with(".m") => {
+                let network = MatlabNetwork::read(&self.model)?;
+                if self.output.is_none() && network.outputs() > 1 {
+                    eprintln!(
+                        "The network has {} outputs. This is the first; --output picks another.",
+                        network.outputs()
+                    );
+                }
+                Ok(network.output(self.output.unwrap_or(1))?.into())
+            }
+            _ => Model::load(&self.model),
+        }
+    }
+}
+
+/// Reads `LOW,HIGH`.
+pub(crate) fn band(text: &str) -> Result<(f64, f64), &'static str> {
+    text.split_once(',')
+        .and_then(|(low, high)| low.trim().parse().ok().zip(high.trim().parse().ok()))
+        .ok_or("give two numbers, such as 1,6")
+}
+
+/// A cell of CSV that is empty where the value is undefined.
+pub(crate) fn cell(value: Option<f64>) -> String {
+    value.map(|value| format!("{value:?}")).unwrap_or_default()
+}
+
+pub(crate) const POWER_COLUMNS: &str = "mismatch_db,dissipation_db,reflected,absorbed,transmitted";
+
+pub(crate) fn power_cells(split: Option<emishield::physics::PowerSplit>) -> String {
+    split
+        .map_or([None; 5], |s| {
+            [
+                s.mismatch_db,
+                s.dissipation_db,
+                Some(s.reflected),
+                Some(s.absorbed),
+                Some(s.transmitted),
+            ]
+        })
+        .map(cell)
+        .join(",")
+}

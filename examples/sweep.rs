@@ -1,0 +1,84 @@
+//! A network analyser's file to SE, as CSV.
+
+mod common;
+
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+use emishield::Result;
+use emishield::io::Touchstone;
+use emishield::measurement::{Law, MaterialFit, Sweep};
+use emishield::physics::Incidence;
+
+/// Prints the SE in a Touchstone file or an analyser's CSV trace.
+#[derive(Parser)]
+struct Args {
+    file: PathBuf,
+    /// An ASTM D4935 reference sweep to subtract
+    #[arg(long, value_name = "FILE")]
+    reference: Option<PathBuf>,
+    /// Interpolate the reference to the file's frequencies
+    #[arg(long, requires = "reference")]
+    resample: bool,
+    /// A sweep through a metal plate; points within 6 dB of it are flagged
+    #[arg(long, value_name = "FILE")]
+    noise_floor: Option<PathBuf>,
+    /// The source port of a Touchstone file
+    #[arg(long, default_value_t = 1)]
+    from_port: usize,
+    /// The receiving port
+    #[arg(long, default_value_t = 2)]
+    to_port: usize,
+    /// Fit a constant permittivity to a slab this thick, and print that instead
+    #[arg(long, value_name = "THICKNESS_M")]
+    material: Option<f64>,
+    /// The cut-off of the waveguide that held the slab
+    #[arg(long, value_name = "HZ", requires = "material")]
+    cutoff: Option<f64>,
+}
+
+fn run(args: &Args) -> Result<()> {
+    let read = |path: &Path| match (args.from_port, args.to_port) {
+        (1, 2) => Sweep::read(path),
+        (from, to) => Touchstone::read(path)?.sweep(from, to),
+    };
+    let mut sweep = read(&args.file)?;
+    if let Some(path) = &args.noise_floor {
+        sweep = sweep.with_noise_floor(&read(path)?)?;
+    }
+    if let Some(path) = &args.reference {
+        let reference = if args.resample {
+            read(path)?.resampled(&sweep.frequencies_hz())?
+        } else {
+            read(path)?
+        };
+        sweep = sweep.relative_to(&reference)?;
+    }
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    if let Some(thickness_m) = args.material {
+        let incidence =
+            args.cutoff.map_or(Incidence::Normal, |cutoff_hz| Incidence::Waveguide { cutoff_hz });
+        write!(
+            out,
+            "{}",
+            MaterialFit::new(Law::Constant, thickness_m).incidence(incidence).fit(&sweep)?
+        )?;
+    } else {
+        writeln!(out, "frequency_hz,se_db,reflection_db,{},at_noise_floor", common::POWER_COLUMNS)?;
+        for point in sweep.points() {
+            let (reflection, power) =
+                (common::cell(point.reflection_db()), common::power_cells(point.power_split()));
+            writeln!(
+                out,
+                "{},{},{reflection},{power},{}",
+                point.frequency_hz, point.se_db, point.at_noise_floor
+            )?;
+        }
+    }
+    Ok(out.flush()?)
+}
+
+fn main() -> std::process::ExitCode {
+    common::exit(run(&Args::parse()))
+}
