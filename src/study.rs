@@ -170,7 +170,7 @@ impl Study {
             let mut base =
                 base.clone().algorithm(algorithm).activations([Activation::Logsig]).epochs(300);
             if algorithm != Algorithm::BayesianRegularization {
-                base = base.validation_share(15.0 / 85.0);
+                base = base.validation_share(15.0 / 85.0).max_failures(6);
             }
             for layers in 1..=2 {
                 for neurons in [10, 12, 15, 18] {

@@ -292,7 +292,7 @@ impl Domain {
                 let (input, expected) = cloud.oddest(row);
                 format!(
                     "this combination is far from all the training data: the other inputs go with about {}, not {}",
-                    inputs[input].show(expected),
+                    text::statistic(expected),
                     given(input)
                 )
             }

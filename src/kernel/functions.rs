@@ -12,8 +12,7 @@ use fearless_simd::{f64x8, prelude::*};
 pub(crate) fn tanh<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     // Adding this rounds to an integer, and leaves the exponent field of 2ᵏ/2 in the low bits.
     const ROUND: f64 = (3u64 << 51) as f64 + 1022.0;
-    let limit = f64x8::splat(x.simd, 20.0);
-    let x = limit.min((-limit).max(x));
+    let (sign, x) = (x, f64x8::splat(x.simd, 20.0).min(x.abs()));
     let rounded = x.mul_add(2.0 / LN_2, ROUND);
     let u = (rounded - ROUND).mul_add(-LN_2 / 2.0, x);
     let h = f64x8::from_bits(rounded.to_bits() << 52) - 0.5;
@@ -21,7 +20,7 @@ pub(crate) fn tanh<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     let p = square.mul_add(21.0, 1260.0).mul_add(square, 10395.0) * u;
     let q = (square + 210.0).mul_add(square, 4725.0).mul_add(square, 10395.0);
     let sum = p + q;
-    h.mul_add(sum, p) / h.mul_add(sum, q)
+    (h.mul_add(sum, p) / h.mul_add(sum, q)).copysign(sign)
 }
 
 #[cfg(test)]

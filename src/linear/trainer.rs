@@ -66,6 +66,13 @@ impl LinearTrainer {
 
     /// The fit, with its covariance whether or not the rows are independent.
     fn solve(&self, data: &Checked<'_>) -> Result<(Linear, LinearReport, Uncertainty)> {
+        // With under two rows every column is constant, and would not be counted.
+        if data.len() < 2 {
+            data.require(
+                Encoding::plain(data.schema).len() + usize::from(self.intercept),
+                "this regression",
+            )?;
+        }
         let (features, target) = self.scaled(data)?;
         let needed = features.len() + usize::from(self.intercept);
         ensure!(
@@ -74,12 +81,6 @@ impl LinearTrainer {
             "{needed} coefficients are more than the limit of {}",
             limits::DENSE_WEIGHTS
         );
-        if data.len() < 2 {
-            data.require(
-                Encoding::plain(data.schema).len() + usize::from(self.intercept),
-                "this regression",
-            )?;
-        }
         data.require(needed, "this regression")?;
 
         let factor = Factor::new(data, self.intercept, features, target, &*self.solver)?;

@@ -8,6 +8,8 @@ use crate::linalg::LinearSolver;
 /// Without a floor, mu would reach 0 and no multiple could bring it back.
 const LEAST_MU: f64 = 1e-20;
 const GREATEST_MU: f64 = 1e10;
+/// Epochs before the evidence rule starts. Their large errors would pass for noise, and shrink the weights to nothing.
+const WARM_UP: usize = 5;
 
 /// How Levenberg-Marquardt changes its damping, mu.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -103,8 +105,7 @@ impl<'a> Lm<'a> {
     fn weigh_evidence(&mut self, x: &[f64]) {
         let Some(evidence) = &mut self.evidence else { return };
         evidence.epochs += 1;
-        // The first epochs' large errors would pass for noise, and shrink the weights to nothing.
-        if evidence.epochs <= 5
+        if evidence.epochs <= WARM_UP
             || self.solver.inverse_diagonal(&self.gram, &self.decay, &mut self.change).is_err()
         {
             return;
@@ -183,6 +184,11 @@ impl Optimizer for Lm<'_> {
             }
         };
         let rows = self.problem.len() as f64;
+        if self.evidence.as_ref().is_some_and(|evidence| evidence.epochs <= WARM_UP) {
+            // An easy problem may settle before the decay is chosen, which is no reason to stop.
+            self.mu = if stuck { 1.0 } else { self.mu };
+            return Step { mse: self.cost / rows, gradient: f64::INFINITY, stuck: false };
+        }
         Step {
             mse: self.cost / rows,
             gradient: 2.0 * dot(&self.gradient, &self.gradient).sqrt() / rows,

@@ -4,14 +4,14 @@ use super::{FirstOrder, Optimizer, Step, dot};
 
 /// The length of the step that estimates the curvature.
 const SIGMA: f64 = 5e-5;
+/// Each rejected step at least halves the next.
+const TRIALS: usize = 50;
 
 /// Works on the mean squared residual, whose gradient is 2·Jᵀe/N.
 pub(crate) struct Scg<'a> {
     problem: &'a mut dyn FirstOrder,
     lambda: f64,
     mse: f64,
-    /// The second derivative along `direction`, which outlives a rejected step.
-    curvature: Option<f64>,
     since_restart: usize,
     gradient: Vec<f64>,
     direction: Vec<f64>,
@@ -26,7 +26,6 @@ impl<'a> Scg<'a> {
             problem,
             lambda: 5e-7,
             mse: f64::NAN,
-            curvature: None,
             since_restart: 0,
             gradient,
             direction,
@@ -52,7 +51,6 @@ impl<'a> Scg<'a> {
         for (direction, gradient) in self.direction.iter_mut().zip(&self.gradient) {
             *direction = beta * *direction - gradient;
         }
-        self.curvature = None;
     }
 }
 
@@ -70,34 +68,37 @@ impl Optimizer for Scg<'_> {
         if !(square.is_normal() && slope.is_normal()) {
             return Step { mse: self.mse, gradient, stuck: true };
         }
-        let curvature = self.curvature.unwrap_or_else(|| {
-            let length = SIGMA / square.sqrt();
-            self.probe(x, length);
-            (dot(&self.direction, &self.trial_gradient) + slope) / length
-        });
-        self.curvature = Some(curvature);
+        let length = SIGMA / square.sqrt();
+        self.probe(x, length);
+        let curvature = (dot(&self.direction, &self.trial_gradient) + slope) / length;
         if curvature + self.lambda * square <= 0.0 {
             self.lambda = -2.0 * curvature / square;
         }
-        let delta = curvature + self.lambda * square;
-
-        let mse = self.probe(x, slope / delta);
-        let agreement =
-            if mse.is_finite() { 2.0 * delta * (self.mse - mse) / (slope * slope) } else { -1.0 };
-        if agreement >= 0.0 {
-            x.copy_from_slice(&self.trial);
-            self.mse = mse;
-            self.since_restart = (self.since_restart + 1) % x.len();
-            let beta = (dot(&self.trial_gradient, &self.trial_gradient)
-                - dot(&self.trial_gradient, &self.gradient))
-                / slope;
-            self.turn(if self.since_restart == 0 { 0.0 } else { beta });
+        // As in LM, an epoch goes on until a step lowers the error.
+        for _ in 0..TRIALS {
+            let delta = curvature + self.lambda * square;
+            let mse = self.probe(x, slope / delta);
+            let agreement = if mse.is_finite() {
+                2.0 * delta * (self.mse - mse) / (slope * slope)
+            } else {
+                -1.0
+            };
+            if agreement >= 0.75 {
+                self.lambda /= 4.0;
+            } else if agreement < 0.25 {
+                self.lambda += delta * (1.0 - agreement) / square;
+            }
+            if agreement > 0.0 {
+                x.copy_from_slice(&self.trial);
+                self.mse = mse;
+                self.since_restart = (self.since_restart + 1) % x.len();
+                let beta = (dot(&self.trial_gradient, &self.trial_gradient)
+                    - dot(&self.trial_gradient, &self.gradient))
+                    / slope;
+                self.turn(if self.since_restart == 0 { 0.0 } else { beta });
+                return Step { mse, gradient, stuck: false };
+            }
         }
-        if agreement >= 0.75 {
-            self.lambda /= 4.0;
-        } else if agreement < 0.25 {
-            self.lambda += delta * (1.0 - agreement) / square;
-        }
-        Step { mse: self.mse, gradient, stuck: !(self.lambda < 1e100 && agreement.is_finite()) }
+        Step { mse: self.mse, gradient, stuck: true }
     }
 }

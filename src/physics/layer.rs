@@ -7,7 +7,7 @@ use num_complex::Complex64;
 use super::wave::{DB_PER_NEPER, Incidence, Wave, exp_minus_one};
 use super::{Permittivity, Relative, SchelkunoffSplit, finite, not_negative, positive};
 use crate::Result;
-use crate::error::error;
+use crate::error::{ensure, error};
 
 /// A slab or a resistive sheet. Its values are checked when it is used.
 ///
@@ -100,13 +100,21 @@ impl Layer {
         let Kind::Slab { thickness_m, permittivity, permeability } = &self.0 else {
             return Err(error!(Unsupported, "a sheet has no thickness or material; use a slab"));
         };
-        let at = |law: &dyn Permittivity, what| {
-            law.at(frequency_hz)?.checked(what).map(Relative::complex)
-        };
-        Ok((
-            not_negative(*thickness_m, "the thickness")?,
-            at(&**permittivity, "permittivity")?,
-            at(&**permeability, "permeability")?,
-        ))
+        let (epsilon, mu) = (
+            permittivity.at(frequency_hz)?.checked("permittivity")?,
+            permeability.at(frequency_hz)?.checked("permeability")?,
+        );
+        // An analyser often gives a lossy magnetic specimen a slightly negative ε″.
+        let decays = epsilon.real > 0.0
+            && mu.real > 0.0
+            && epsilon.loss * mu.real + mu.loss * epsilon.real > 0.0;
+        ensure!(
+            (epsilon.loss >= 0.0 && mu.loss >= 0.0) || decays,
+            InvalidData,
+            "losses of ε″ = {} and μ″ = {} are gain; write ε′ - jε″ with ε″ of 0 or more",
+            epsilon.loss,
+            mu.loss
+        );
+        Ok((not_negative(*thickness_m, "the thickness")?, epsilon.complex(), mu.complex()))
     }
 }

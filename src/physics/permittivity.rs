@@ -16,7 +16,8 @@ use crate::error::ensure;
 pub struct Relative {
     /// ε′ or μ′.
     pub real: f64,
-    /// ε″ or μ″. A negative value would be gain.
+    /// ε″ or μ″. A negative value is gain, which a slab refuses unless the other one's loss outweighs
+    /// it, as it may in a measured pair.
     pub loss: f64,
 }
 
@@ -34,12 +35,6 @@ impl Relative {
             InvalidData,
             "the {what} must be finite, not {} - {}j",
             self.real,
-            self.loss
-        );
-        ensure!(
-            self.loss >= 0.0,
-            InvalidData,
-            "the {what} has a loss of {}, which is gain; write ε′ - jε″ with ε″ of 0 or more",
             self.loss
         );
         ensure!(

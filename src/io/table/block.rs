@@ -199,7 +199,7 @@ impl Block {
         }
         if last >= self.width {
             let cause = format!(
-                "it has {} cells, and the table has {} columns; name every column, and quote any cell that holds the separator, such as a decimal comma",
+                "it has {} cells, and the table has {} columns; name every column, and quote any cell that holds the separator, such as a decimal comma; or set the line of the header",
                 last + 1,
                 self.width
             );

@@ -148,7 +148,7 @@ fn not_a_number(word: &str) -> Error {
     } else if could_be_number(word) {
         error!(
             InvalidSetting,
-            "in {cell}, the mark could be a decimal mark or group thousands, and the table does not settle which; set the decimal mark to point or comma"
+            "{cell} has a mark that could group thousands, or that the table's other numbers do not use; correct it, or set the decimal mark to point or comma"
         )
     } else if is_quantity(word) {
         error!(InvalidData, "{cell} is not a plain number; put the unit in the column's name")

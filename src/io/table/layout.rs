@@ -109,6 +109,15 @@ impl Layout {
                 }
             }),
         };
+        // Too few names right above the data are a header that does not fit it, and no title.
+        let is_short_header = |&position: &usize| {
+            let row = &rows[position];
+            row.numbers.is_empty()
+                && !row.is_comment()
+                && row.cells.len() >= if spaced { width.max(3) - 1 } else { 2 }
+        };
+        let header = header
+            .or(first.checked_sub(1).filter(|_| header_line.is_none()).filter(is_short_header));
         let Some(header) = header else {
             // Damaged rows just above the first sound one are data too, and must not pass for titles.
             let damaged = rows[..first]

@@ -88,6 +88,11 @@ impl Notation {
                 && groups.split(may_group).all(|group| are_digits(group, 3..=3)))
             .then_some(())?;
         }
+        if (whole.contains(other) && !may_group(other))
+            || fraction.is_some_and(|digits| digits.contains(other))
+        {
+            return None;
+        }
         let (mut plain, mut len) = ([0; 64], 0);
         for c in whole
             .chars()

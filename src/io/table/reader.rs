@@ -219,8 +219,11 @@ impl TableReader {
                 Ok(mut layout) => {
                     // Tabs are the surer separator: a space may be inside a cell.
                     layout.merit.1 *= usize::from(delimiter != b' ' || !head.contains(&b'\t'));
+                    // Of two that read alike, the wider has cut cells in two.
+                    let rank =
+                        |layout: &Layout| (layout.merit, std::cmp::Reverse(layout.names.len()));
                     if best.as_ref().is_none_or(|(_, other, _)| {
-                        layout.merit > other.merit || other.merit == (false, 0)
+                        rank(&layout) > rank(other) || other.merit == (false, 0)
                     }) {
                         let start = ends[layout.body];
                         // The end of a record stops between CR and LF.

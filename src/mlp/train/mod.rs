@@ -197,8 +197,8 @@ impl MlpTrainer {
             goal_mse: self.goal_mse / to_physical,
             min_gradient: self.min_gradient.unwrap_or(self.algorithm.min_gradient()),
         };
-        let default_failures = (self.algorithm != Algorithm::BayesianRegularization).then_some(6);
-        let max_failures = self.max_failures.or(default_failures).filter(|_| watched[0].is_some());
+        let max_failures =
+            self.max_failures.or(self.algorithm.max_failures()).filter(|_| watched[0].is_some());
 
         let (mut history, mut best) =
             (Vec::<Epoch>::with_capacity(self.epochs.min(1000) + 1), (0, weights.clone()));

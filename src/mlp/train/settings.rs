@@ -34,6 +34,15 @@ impl Algorithm {
         matches!(self, Self::LevenbergMarquardt | Self::BayesianRegularization)
     }
 
+    /// A first-order epoch does little, and MATLAB's 6 would stop it far from the optimum.
+    pub(super) fn max_failures(self) -> Option<usize> {
+        match self {
+            Self::LevenbergMarquardt => Some(6),
+            Self::BayesianRegularization => None,
+            Self::ScaledConjugateGradient | Self::Rprop => Some(50),
+        }
+    }
+
     pub(super) fn min_gradient(self) -> f64 {
         match self {
             Self::LevenbergMarquardt | Self::BayesianRegularization => 1e-7,
@@ -54,9 +63,8 @@ impl fmt::Display for Algorithm {
     }
 }
 
-/// Settings for training an [`Mlp`]. The defaults are those of MATLAB's `fitnet`, except that
-/// validation holds out whole specimens, the mappings see training rows only, and the damping
-/// follows [`Damping::GainRatio`].
+/// Settings for training an [`Mlp`]. The defaults are those of MATLAB's `fitnet`, but for the few that
+/// [Coming from MATLAB](crate::manual::matlab) lists.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct MlpTrainer {
@@ -159,7 +167,7 @@ impl MlpTrainer {
     }
 
     /// Stops this many epochs after the best validation error, and returns the weights from then.
-    /// The default is 6, or never for Bayesian regularisation.
+    /// The default is 6, or 50 for SCG and Rprop, or never for Bayesian regularisation.
     pub fn max_failures(self, epochs: usize) -> Self {
         Self { max_failures: Some(epochs), ..self }
     }

@@ -1,0 +1,29 @@
+//! The crate as a dependent sees it. One program, so that it links once.
+//!
+//! The ignored tests need public data that cannot be bundled; `EMISHIELD_DATA` names its folder.
+
+mod auto;
+mod dataset;
+mod domain;
+mod exercise;
+mod figures;
+mod foreign;
+mod matlab;
+mod measurement;
+mod metrics;
+mod model_file;
+mod networks;
+mod physics;
+mod published;
+mod readers;
+mod regression;
+mod slab;
+mod solvers;
+mod support;
+mod tables;
+mod touchstone;
+mod validation;
+#[cfg(feature = "xlsx")]
+mod workbooks;
+
+use emishield::linalg::PureRust as Solver;

@@ -1,0 +1,139 @@
+//! Data and helpers that the tests share.
+
+use std::f64::consts::TAU;
+use std::fmt::Debug;
+use std::path::PathBuf;
+
+use emishield::prelude::*;
+use num_complex::Complex64;
+use proptest::test_runner::{Config, RngSeed};
+
+pub(crate) const MORTAR: &str = include_str!("../../data/simulated/mortar.csv");
+pub(crate) const TEXTILE: &str = include_str!("../../data/simulated/textile.csv");
+
+pub(crate) fn dataset(csv: &str) -> Dataset {
+    Table::parse(csv).unwrap().select().dataset().unwrap()
+}
+
+pub(crate) fn public(path: &str) -> PathBuf {
+    PathBuf::from(std::env::var("EMISHIELD_DATA").expect("EMISHIELD_DATA names the data folder"))
+        .join(path)
+}
+
+pub(crate) fn uci(name: &str) -> Dataset {
+    Table::read(public(&format!("uci/{name}.csv"))).unwrap().select().dataset().unwrap()
+}
+
+/// The training and the test rows of each of a UCI table's 20 standard splits.
+pub(crate) fn standard_splits(name: &str) -> Vec<(Dataset, Dataset)> {
+    let (data, lines) =
+        (uci(name), std::fs::read_to_string(public(&format!("uci/{name}.test_rows.txt"))).unwrap());
+    let split = |line: &str| {
+        let test: Vec<usize> = line.split_whitespace().map(|row| row.parse().unwrap()).collect();
+        partition(&data, |row| test.contains(&row))
+    };
+    lines.lines().map(split).collect()
+}
+
+/// Every fifth specimen held out in turn.
+pub(crate) fn grouped_splits(data: &Dataset) -> Vec<(Dataset, Dataset)> {
+    let specimens = data.specimens();
+    (0..5).map(|fold| partition(data, |row| specimens[row] % 5 == fold)).collect()
+}
+
+/// The rows that are kept, and those that are held out.
+pub(crate) fn partition(data: &Dataset, holds_out: impl Fn(usize) -> bool) -> (Dataset, Dataset) {
+    let (test, train): (Vec<_>, Vec<_>) = (0..data.len()).partition(|&row| holds_out(row));
+    (data.select_rows(&train).unwrap(), data.select_rows(&test).unwrap())
+}
+
+pub(crate) fn of_rows<const N: usize>(
+    rows: &[[f64; N]],
+    target: impl Fn(usize, [f64; N]) -> f64,
+) -> Dataset {
+    let targets: Vec<_> =
+        rows.iter().enumerate().map(|(position, &row)| target(position, row)).collect();
+    Dataset::from_rows(Schema::new((1..=N).map(|i| format!("x{i}")), "y").unwrap(), rows, &targets)
+        .unwrap()
+}
+
+/// Repeatable noise in [-1, 1).
+pub(crate) fn noise(index: usize) -> f64 {
+    let mixed =
+        (0..3).fold(index as u64 + 1, |z, _| (z ^ (z >> 31)).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+    (mixed >> 11) as f64 * 2f64.powi(-52) - 1.0
+}
+
+pub(crate) fn scattered<const N: usize>(count: usize) -> Vec<[f64; N]> {
+    (0..count)
+        .map(|row| std::array::from_fn(|column| noise(1_000_000 + row * N + column)))
+        .collect()
+}
+
+/// Asserts that a call failed, with each of these in its message.
+#[track_caller]
+pub(crate) fn assert_fails<T: Debug>(result: emishield::Result<T>, parts: &[&str]) {
+    let message = result.expect_err("the call should fail").to_string();
+    assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
+}
+
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+pub(crate) fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+/// A slab's SE by the textbook's closed form, apart from the crate's matrices.
+pub(crate) fn slab_db(
+    permittivity: Complex64,
+    conductivity: f64,
+    thickness_mm: f64,
+    ghz: f64,
+) -> f64 {
+    let index =
+        (permittivity - Complex64::I * conductivity / (TAU * ghz * 8.854_187_812_8e-3)).sqrt();
+    let (gamma, pass) = (
+        (1.0 - index) / (1.0 + index),
+        (-Complex64::I * index * TAU * ghz * thickness_mm / 299.792_458).exp(),
+    );
+    -20.0 * ((1.0 - gamma * gamma) * pass / (1.0 - (gamma * pass).powi(2))).norm().log10()
+}
+
+/// The law that made the simulated mortar table, without its scatter.
+pub(crate) fn mortar_law([fibre, water, sand, thickness, aspect, ghz]: [f64; 6]) -> f64 {
+    let k = fibre * aspect / 400.0;
+    slab_db((6.0 + 4.0 * k).into(), 0.02 + 1.2 * k.powf(1.3) * (0.4 / water) / sand, thickness, ghz)
+}
+
+/// A simulated mortar whose conductivity saturates, in a Debye matrix. `scatter` scales that conductivity.
+pub(crate) fn saturating_law(
+    [fibre, water, sand, thickness, aspect, ghz]: [f64; 6],
+    scatter: f64,
+) -> f64 {
+    let k = fibre * aspect / 400.0;
+    let permittivity = 4.5 + 3.0 * k.tanh() + 25.0 * water / Complex64::new(1.0, ghz / 0.8);
+    slab_db(
+        permittivity,
+        scatter * (0.125 * water + 6.0 * k * k / (1.0 + k * k) / sand.sqrt()),
+        thickness,
+        ghz,
+    )
+}
+
+/// The mortar table's specimens under another law, with about its scatter and noise.
+pub(crate) fn resimulated(law: impl Fn([f64; 6], f64) -> f64) -> Dataset {
+    let data = dataset(MORTAR);
+    let (specimens, inputs) = (data.specimens(), data.inputs());
+    let target = |row: usize| {
+        law(
+            std::array::from_fn(|input| inputs[[row, input]]),
+            1.0 + 0.087 * noise(5000 + specimens[row]),
+        ) + 0.52 * noise(row)
+    };
+    Dataset::new(data.schema().clone(), inputs.to_owned(), (0..data.len()).map(target).collect())
+        .unwrap()
+        .with_groups(specimens.clone())
+        .unwrap()
+}
