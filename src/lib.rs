@@ -1,8 +1,30 @@
-#![cfg_attr(all(feature = "io", feature = "plot"), doc = include_str!("../README.md"))]
-#![cfg_attr(
-    not(all(feature = "io", feature = "plot")),
-    doc = "Predicts the electromagnetic shielding effectiveness of materials."
-)]
+//! Predicts the electromagnetic shielding effectiveness (SE) of materials, and says when it does not know.
+//!
+//! ```
+//! use emishield::prelude::*;
+//!
+//! let data = Table::read("data/simulated/mortar.csv")?.dataset("se_db")?;
+//! let model = Auto::trainer().fit(&data)?.model;
+//!
+//! // Fibre %, w/c, s/c, thickness in mm, aspect ratio, GHz.
+//! let se_db = model.predict_interval(&[0.7, 0.4, 1.0, 20.0, 625.0, 1.5], 0.9)?;
+//! assert!(se_db.lower < 15.5 && 15.5 < se_db.upper);
+//! assert!(model.predict_one(&[9.0, 0.4, 1.0, 20.0, 625.0, 1.5]).is_err());
+//! # Ok::<(), emishield::Error>(())
+//! ```
+//!
+//! The [manual] starts with a [guide by task](manual::guide). The cement paper's [printed
+//! models](published) give impossible values: they are for reproduction, and design needs retraining.
+//!
+//! | Feature | Adds | Default |
+//! |---|---|---|
+//! | none | Published and embedded models, datasets, metrics, physics and sweeps | |
+//! | `train` | Every learner, validation, intervals, explanation and design | yes |
+//! | `io` | Tables, Touchstone, MATLAB and the model file | yes |
+//! | `plot` | SVG figures | yes |
+//! | `rayon` | Threads | yes |
+//! | `xlsx` | `.xlsx` and `.xls` workbooks | no |
+//! | `lapack` | A solver on ndarray-linalg | no |
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 // A module imports only from the groups above its own, and from its own without a cycle.
@@ -56,6 +78,8 @@ pub mod io;
 #[cfg(feature = "plot")]
 pub mod plot;
 
+#[cfg(any(doc, doctest))]
+pub mod manual;
 pub mod prelude;
 
 pub use error::{Error, ErrorKind, Result};

@@ -81,3 +81,16 @@ pub(crate) fn peer_predictor(neurons: usize) -> Mlp {
         MinMax::new(30.0..=50.0, 0.0..=1.0).unwrap(),
     )
 }
+
+pub(crate) fn threads(count: usize) -> rayon::ThreadPool {
+    rayon::ThreadPoolBuilder::new().num_threads(count).build().unwrap()
+}
+
+/// Short runs, since there are many and some are slow.
+pub(crate) fn criterion() -> criterion::Criterion {
+    let seconds = std::time::Duration::from_secs_f64;
+    criterion::Criterion::default()
+        .sample_size(10)
+        .warm_up_time(seconds(0.2))
+        .measurement_time(seconds(1.0))
+}

@@ -1,0 +1,256 @@
+//! Every other job, on synthetic and simulated data, most at two sizes a factor of ten apart.
+//!
+//! The files that it reads stay in `target/tmp`, where `benches/python_peers.py` times other readers on them.
+
+mod common;
+
+use std::fmt::Write;
+use std::hint::black_box;
+use std::path::PathBuf;
+
+use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
+use emishield::design::Requirement;
+use emishield::explain::Importance;
+use emishield::io::MatlabNetwork;
+use emishield::measurement::{Law, MaterialFit, Sweep};
+use emishield::mlp::{Activation, Algorithm};
+use emishield::ndarray::{Array2, ShapeBuilder};
+use emishield::physics::{Conductive, Itu, Layer, Stack};
+use emishield::prelude::*;
+
+/// Times `work` on what `setup` gives, which is made only if the benchmark is run.
+fn time<I, O>(
+    c: &mut Criterion,
+    name: &str,
+    setup: impl Fn() -> I,
+    work: impl Fn(&I) -> emishield::Result<O>,
+) {
+    let ((group, name), mut input) = (name.split_once('/').unwrap(), None);
+    c.benchmark_group(group).sampling_mode(SamplingMode::Flat).bench_function(name, |b| {
+        let input = input.get_or_insert_with(&setup);
+        b.iter(|| work(black_box(input)).unwrap());
+    });
+}
+
+fn simulated(name: &str) -> Dataset {
+    Table::read(format!("data/simulated/{name}.csv")).unwrap().dataset("se_db").unwrap()
+}
+
+fn scratch(name: &str, text: &str) -> PathBuf {
+    let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
+    std::fs::write(&path, text).unwrap();
+    path
+}
+
+fn training(c: &mut Criterion) {
+    let base = Mlp::trainer().validation_share(0.0).epochs(20);
+    for rows in [3_331, 33_331] {
+        for (name, trainer) in [
+            ("lm 5-13", base.clone().hidden([13])),
+            ("lm 5-7-5-3 logsig", base.clone().hidden([7, 5, 3]).activations([Activation::Logsig])),
+            ("br 5-13", base.clone().hidden([13]).algorithm(Algorithm::BayesianRegularization)),
+            ("scg 5-130", base.clone().hidden([130]).algorithm(Algorithm::ScaledConjugateGradient)),
+            ("rprop 5-130", base.clone().hidden([130]).algorithm(Algorithm::Rprop)),
+            (
+                "lm 5-13, validated",
+                base.clone().hidden([13]).validation_share(0.15).max_failures(20),
+            ),
+        ] {
+            time(
+                c,
+                &format!("20 epochs/{name}/{rows}"),
+                || common::synthetic(rows, 5),
+                |data| trainer.fit(data),
+            );
+        }
+        time(
+            c,
+            &format!("ols/{rows}x45"),
+            || common::synthetic(rows, 45),
+            |data| Linear::trainer().fit(data),
+        );
+        time(
+            c,
+            &format!("leave-one-out/ols {rows}x5"),
+            || common::synthetic(rows, 5),
+            |data| CrossValidation::leave_one_out().run(&Linear::trainer(), data),
+        );
+    }
+    time(c, "20 epochs/lm, textile categories", || simulated("textile"), |data| base.fit(data));
+    time(
+        c,
+        "conformal/network, mortar",
+        || simulated("mortar"),
+        |data| Conformal::new(Mlp::trainer()).fit(data),
+    );
+    time(c, "slab/mortar", || simulated("mortar"), |data| Slab::trainer().fit(data));
+    for rows in [100, 1_000, 10_000] {
+        time(
+            c,
+            &format!("auto/{rows}x8"),
+            || common::synthetic(rows, 8),
+            |data| Auto::trainer().fit(data),
+        );
+    }
+}
+
+/// A model of the mortar, whose domain has joint checks, and 48,000 rows for it.
+fn on_mortar<F: Fit>(learner: &F) -> (F::Model, Dataset) {
+    let data = simulated("mortar");
+    (
+        learner.fit(&data).unwrap().model,
+        data.select_rows(&(0..48_000).map(|row| row % 480).collect::<Vec<_>>()).unwrap(),
+    )
+}
+
+fn answering<F: Fit<Model: Into<Model> + Clone>>(c: &mut Criterion, name: &str, learner: F) {
+    let setup = || on_mortar(&learner);
+    let wall = Requirement::new(20.0, "fibre_vol_pct")
+        .band_hz(1e9..=6e9)
+        .fix("thickness_mm", 20.0)
+        .fix("water_cement", 0.4)
+        .fix("sand_cement", 1.0)
+        .fix("aspect_ratio", 625.0);
+    time(c, &format!("{name}/48000 rows"), setup, |(model, data)| model.predict(&data.inputs()));
+    time(c, &format!("{name}/48000 intervals"), setup, |(model, data)| {
+        model.predict_intervals(&data.inputs(), 0.9)
+    });
+    time(c, &format!("{name}/one row"), setup, |(model, _)| {
+        model.predict_one(&[0.7, 0.4, 1.0, 20.0, 625.0, 1.5])
+    });
+    time(c, &format!("{name}/design"), setup, |(model, _)| wall.solve(model));
+    time(
+        c,
+        &format!("{name}/importance"),
+        || (setup().0, simulated("mortar")),
+        |(model, data)| Importance::of(model, data, 0),
+    );
+    time(
+        c,
+        &format!("{name}/to and from JSON"),
+        || setup().0.into(),
+        |model: &Model| Model::from_json(&model.to_json()),
+    );
+}
+
+fn prediction(c: &mut Criterion) {
+    answering(c, "linear model", Conformal::new(Linear::trainer()));
+    answering(c, "network", Conformal::new(Mlp::trainer()));
+    answering(c, "auto model, physical", Auto::trainer());
+    answering(c, "auto model, blended", Auto::trainer().physical(false));
+    let by_columns = || {
+        let (model, data) = on_mortar(&Mlp::trainer());
+        (model, Array2::from_shape_fn(data.inputs().dim().f(), |place| data.inputs()[place]))
+    };
+    time(c, "network/48000 rows, column-major", by_columns, |(model, rows)| model.predict(rows));
+    let wide = || {
+        let data = common::synthetic(48_000, 23);
+        (Mlp::trainer().hidden([70]).epochs(0).fit(&data).unwrap().model, data)
+    };
+    time(c, "network/48000 rows, 23-70", wide, |(model, data)| model.extrapolate(&data.inputs()));
+}
+
+fn physics(c: &mut Criterion) {
+    let mortar = Layer::slab(0.02, Conductive { permittivity: 9.0, conductivity_s_per_m: 0.4 });
+    let stack = Stack::new([Layer::slab(0.1, Itu::CONCRETE), Layer::sheet(10.0), mortar.clone()]);
+    let band = |points: u32| {
+        (0..points)
+            .map(|point| 1e9 + 9e9 * f64::from(point) / f64::from(points - 1))
+            .collect::<Vec<_>>()
+    };
+    for points in [1_601, 16_001] {
+        time(
+            c,
+            &format!("stack/{points} points"),
+            || band(points),
+            |hz| hz.iter().map(|&hz| stack.se_db(hz)).collect::<Result<Vec<_>, _>>(),
+        );
+        let sweep = || {
+            Sweep::new(
+                &band(points),
+                &band(points)
+                    .iter()
+                    .map(|&hz| Stack::new([mortar.clone()]).se_db(hz).unwrap())
+                    .collect::<Vec<_>>(),
+            )
+            .unwrap()
+        };
+        time(c, &format!("material/{points} points"), sweep, |sweep| {
+            MaterialFit::new(Law::Conductive, 0.02).fit(sweep)
+        });
+    }
+}
+
+fn table(name: &str, rows: usize, cell: impl Fn(usize, f64) -> String, separator: char) -> PathBuf {
+    let mut text = ["a", "b", "c", "d", "e", "f", "g\n"].join(&separator.to_string());
+    for index in 0..7 * rows {
+        text += &cell(index, 50.0 + 50.0 * common::uniform(4, index));
+        text.push(if index % 7 == 6 { '\n' } else { separator });
+    }
+    scratch(&format!("{name}_{rows}.csv"), &text)
+}
+
+fn readers(c: &mut Criterion) {
+    let short = |_, value: f64| format!("{value:.3}");
+    let dataset = |path: &PathBuf| Table::read(path)?.select().dataset();
+    for rows in [100_000, 1_000_000, 10_000_000] {
+        time(
+            c,
+            &format!("table/short numbers/{rows}"),
+            || table("short", rows, short, ','),
+            |path| Table::read(path),
+        );
+    }
+    time(c, "table/short numbers, to a dataset", || table("short", 1_000_000, short, ','), dataset);
+    time(
+        c,
+        "table/17 digits",
+        || table("long", 1_000_000, |_, value| value.to_string(), ','),
+        |path| Table::read(path),
+    );
+    time(
+        c,
+        "table/decimal commas",
+        || table("commas", 1_000_000, |i, value| short(i, value).replace('.', ","), ';'),
+        |path| Table::read(path),
+    );
+    let labelled = |index: usize, value| {
+        if index.is_multiple_of(7) { format!("M{}", index / 700) } else { short(index, value) }
+    };
+    time(
+        c,
+        "table/a text column",
+        || table("text", 1_000_000, labelled, ','),
+        |path| Table::read(path),
+    );
+
+    for points in [1_601, 16_001] {
+        let file = || {
+            let mut text = "# Hz S MA R 50\n".to_owned();
+            for point in 0..points {
+                write!(text, "{}", 1_000_000_000 + 250_000 * point).unwrap();
+                (0..8).for_each(|k| {
+                    write!(
+                        text,
+                        "\t{:.6e}",
+                        (0.6 + 0.3 * common::uniform(5, 8 * point + k))
+                            * if k % 2 == 0 { 1.0 } else { 180.0 }
+                    )
+                    .unwrap()
+                });
+                text.push('\n');
+            }
+            scratch(&format!("sweep_{points}.s2p"), &text)
+        };
+        time(c, &format!("touchstone/{points} points"), file, |path| Sweep::read(path));
+    }
+    time(
+        c,
+        "matlab/small file",
+        || (),
+        |()| MatlabNetwork::read("tests/fixtures/network_2024.m")?.output(1),
+    );
+}
+
+criterion_group! { name = benches; config = common::criterion(); targets = training, prediction, physics, readers }
+criterion_main!(benches);
