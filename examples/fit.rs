@@ -12,7 +12,7 @@ use emishield::explain::{Importance, PartialDependence};
 use emishield::metrics::{Comparison, Scores};
 use emishield::mlp::{Activation, Algorithm, MlpTrainer};
 use emishield::plot::{self, Figure};
-use emishield::{Result, prelude::*};
+use emishield::{Error, ErrorKind, Result, prelude::*};
 use serde_json::{Value, json};
 
 /// Trains a model on a table, reports on it and saves it.
@@ -186,6 +186,12 @@ impl Args {
             Kind::Mlp
         });
         let (rows, data) = self.data.load(common::MORTAR)?;
+        if self.save.as_ref().is_some_and(|path| self.data.is_at(path)) {
+            return Err(Error::new(
+                ErrorKind::InvalidSetting,
+                "--save would replace the table itself",
+            ));
+        }
         let [train, validation, test] = self.split.unwrap_or(if kind == Kind::Auto {
             [100.0, 0.0, 0.0]
         } else {

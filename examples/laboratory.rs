@@ -26,6 +26,9 @@ struct Args {
     /// The band over which the worst SE counts
     #[arg(long, value_name = "LOW,HIGH", default_value = "1,6", value_parser = common::band)]
     band_ghz: (f64, f64),
+    /// The level of the interval whose lower bound must reach the SE
+    #[arg(long, default_value_t = 0.9)]
+    level: f64,
 }
 
 fn run(args: &Args) -> Result<()> {
@@ -58,6 +61,7 @@ fn run(args: &Args) -> Result<()> {
     print!(
         "{}",
         Requirement::new(args.require, "thickness")
+            .level(args.level)
             .band_hz(low * 1e9..=high * 1e9)
             .solve(&model)?
     );

@@ -30,9 +30,12 @@ struct Args {
     /// The receiving port
     #[arg(long, default_value_t = 2)]
     to_port: usize,
-    /// Fit a constant permittivity to a slab this thick, and print that instead
+    /// Fit a permittivity to a slab this thick, and print that instead
     #[arg(long, value_name = "THICKNESS_M")]
     material: Option<f64>,
+    /// The form of that permittivity
+    #[arg(long, default_value = "constant", value_parser = ["constant", "conductive", "debye"])]
+    law: String,
     /// The cut-off of the waveguide that held the slab
     #[arg(long, value_name = "HZ", requires = "material")]
     cutoff: Option<f64>,
@@ -55,15 +58,21 @@ fn run(args: &Args) -> Result<()> {
         };
         sweep = sweep.relative_to(&reference)?;
     }
+    if sweep.points().iter().all(|point| point.se_db < -1.0) {
+        eprintln!(
+            "Every SE is negative, which is gain. Is a sign reversed, or are the two files swapped?"
+        );
+    }
     let mut out = BufWriter::new(std::io::stdout().lock());
     if let Some(thickness_m) = args.material {
+        let law = match args.law.as_str() {
+            "conductive" => Law::Conductive,
+            "debye" => Law::ConductiveDebye,
+            _ => Law::Constant,
+        };
         let incidence =
             args.cutoff.map_or(Incidence::Normal, |cutoff_hz| Incidence::Waveguide { cutoff_hz });
-        write!(
-            out,
-            "{}",
-            MaterialFit::new(Law::Constant, thickness_m).incidence(incidence).fit(&sweep)?
-        )?;
+        write!(out, "{}", MaterialFit::new(law, thickness_m).incidence(incidence).fit(&sweep)?)?;
     } else {
         writeln!(out, "frequency_hz,se_db,reflection_db,{},at_noise_floor", common::POWER_COLUMNS)?;
         for point in sweep.points() {

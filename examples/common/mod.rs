@@ -137,6 +137,14 @@ impl Data {
         )
     }
 
+    pub(crate) fn is_at(&self, path: &Path) -> bool {
+        self.table.as_ref().is_some_and(|table| {
+            table
+                .canonicalize()
+                .is_ok_and(|table| path.canonicalize().is_ok_and(|path| path == table))
+        })
+    }
+
     /// The number of rows that were read, and the dataset.
     pub(crate) fn load(&self, bundled: &str) -> Result<(usize, emishield::dataset::Dataset)> {
         let table = self
@@ -204,7 +212,12 @@ pub(crate) struct ModelSource {
 impl ModelSource {
     pub(crate) fn load(&self) -> Result<Model> {
         match self.model.to_string_lossy().to_lowercase().as_str() {
-            "cement-linear" => Ok(published::cement_linear().into()),
+            "cement-linear" => {
+                eprintln!(
+                    "Eq. 9 is the paper's claim, which misses its own data by 40 dB. Do not build on it."
+                );
+                Ok(published::cement_linear().into())
+            }
             "cement-network" => Ok(published::cement_network().into()),
             name if name.ends_with(".m") => {
                 let network = MatlabNetwork::read(&self.model)?;

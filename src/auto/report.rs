@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::dataset::Grouping;
+use crate::dataset::{Dataset, Grouping, Samples, Unit};
 use crate::metrics::Scores;
 use crate::text;
 
@@ -43,6 +43,50 @@ pub struct Ingredient {
     pub weight: f64,
     /// Its own cross-validated RMSE.
     pub held_out_rmse: Option<f64>,
+}
+
+/// What the reader may want to mend in the data: a thickness that was not recognised, and a likely slip.
+pub(super) fn cautions(
+    data: &Dataset,
+    predicted: &[f64],
+    physical: bool,
+) -> impl Iterator<Item = String> {
+    let schema = data.schema();
+    let length = schema
+        .inputs()
+        .iter()
+        .find(|column| column.unit().is_some_and(|unit| Unit::conversion(unit, "m").is_some()));
+    let unused =
+        length.filter(|_| physical && schema.frequency().is_some() && schema.thickness().is_none());
+
+    let errors: Vec<_> = data
+        .targets()
+        .iter()
+        .zip(predicted)
+        .map(|(observed, predicted)| (observed - predicted).powi(2))
+        .collect();
+    let worst = (0..errors.len()).max_by(|&a, &b| errors[a].total_cmp(&errors[b]));
+    let slip =
+        worst.filter(|&row| errors.len() >= 20 && errors[row] > 0.5 * errors.iter().sum::<f64>());
+    let show = |value| schema.target().show(value);
+    [
+        unused.map(|column| {
+            format!(
+                "the slab formula was not tried; if {} is the thickness, say so.",
+                text::quoted(column.name())
+            )
+        }),
+        slip.map(|row| {
+            format!(
+                "row {} makes over half of the error, with {} where {} was expected; check it.",
+                row + 1,
+                show(data.targets()[row]),
+                show(predicted[row])
+            )
+        }),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 impl fmt::Display for AutoReport {

@@ -6,7 +6,7 @@ use ndarray::Array2;
 
 use super::blend::{Blend, mix};
 use super::recipe::Recipe;
-use super::{Auto, AutoReport, Ingredient, weights};
+use super::{Auto, AutoReport, Ingredient, report, weights};
 use crate::dataset::{Checked, Dataset, Grouping, Samples, row_major};
 use crate::error::{ensure, error};
 use crate::interval::{Calibration, HeldOut};
@@ -44,7 +44,7 @@ impl Effort {
     fn of(rows: usize) -> Self {
         match rows {
             ..=3_000 => Self { folds: 10, fold_members: 5, members: 24 },
-            ..=30_000 => Self { folds: 5, fold_members: 3, members: 6 },
+            3_001..=30_000 => Self { folds: 5, fold_members: 3, members: 6 },
             _ => Self { folds: 3, fold_members: 2, members: 2 },
         }
     }
@@ -160,6 +160,7 @@ impl Fit for AutoTrainer {
             notes.extend(report.notes.iter().cloned());
         }
 
+        notes.extend(report::cautions(&data, &held_out.values, self.physical));
         let calibration = Calibration::new(&checked.targets, &held_out, &units);
         let compare = |predicted| Comparison { observed: &checked.targets, predicted };
         let ingredient = |((recipe, opinion), &weight): (&(&Recipe, HeldOut), &f64)| Ingredient {

@@ -107,6 +107,13 @@ impl Column {
         quantity(&self.name)
     }
 
+    /// Whether the name is one that laboratories give the total SE.
+    pub(crate) fn is_named_se(&self) -> bool {
+        ["se", "set", "setotal", "totalse", "emse", "emise", "shieldingeffectiveness"]
+            .contains(&&*self.quantity())
+            && (self.unit().is_some() || !self.name.eq_ignore_ascii_case("set"))
+    }
+
     /// The level that a value stands for.
     pub(crate) fn level_at(&self, value: f64) -> Option<&str> {
         self.levels
@@ -142,7 +149,7 @@ impl Column {
     pub(crate) fn label(&self) -> String {
         let quantity = split_unit(&self.name)
             .0
-            .trim_end_matches([' ', '_', '(', '[', '{', '/', ','])
+            .trim_end_matches([' ', '_', '(', '[', '{', '（', '/', ','])
             .replace('_', " ");
         let quantity = if quantity == "se" { "SE" } else { &quantity };
         self.unit().map_or_else(|| quantity.to_owned(), |unit| format!("{quantity} ({unit})"))

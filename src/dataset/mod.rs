@@ -23,9 +23,9 @@ mod schema;
 mod split;
 mod summary;
 
+pub(crate) use align::{aligned, find_column};
 #[cfg(feature = "io")]
-pub(crate) use align::level_key;
-pub(crate) use align::{aligned, find_column, match_column};
+pub(crate) use align::{level_key, match_column};
 pub(crate) use checked::{Checked, row_major};
 pub use column::Column;
 #[cfg(feature = "io")]
@@ -33,7 +33,9 @@ pub(crate) use name::Conversion;
 pub(crate) use name::Unit;
 pub use owned::Dataset;
 pub use samples::Samples;
-pub(crate) use samples::{number_in_order, rows_by_label};
+pub(crate) use samples::number_in_order;
+#[cfg(feature = "train")]
+pub(crate) use samples::rows_by_label;
 pub use schema::Schema;
 #[cfg(feature = "train")]
 pub use split::{Grouping, Split, Splitter};

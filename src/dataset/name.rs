@@ -72,7 +72,7 @@ impl Conversion {
 
 /// Splits `Frequency (GHz)`, `freq[Hz]`, `freqMHz` or `fibre_pct` into the quantity and the unit.
 pub(super) fn split_unit(name: &str) -> (&str, Option<Unit>) {
-    let bare = name.trim_end_matches(|c: char| c.is_whitespace() || ")]}".contains(c));
+    let bare = name.trim_end_matches(|c: char| c.is_whitespace() || ")]}）］】".contains(c));
     let word = bare.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
     let before = bare[..bare.len() - word.len()].trim_end();
     // In `conductivity (S/m)` and `sigma_s_per_m`, the metre is only part of the unit.

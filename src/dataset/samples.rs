@@ -69,6 +69,7 @@ pub(crate) fn number_in_order<L: Hash + Eq + Clone>(
 }
 
 /// The rows that carry each label, for labels counted from 0.
+#[cfg(feature = "train")]
 pub(crate) fn rows_by_label(labels: &[usize]) -> Vec<Vec<usize>> {
     let mut rows = vec![Vec::new(); labels.iter().max().map_or(0, |last| last + 1)];
     for (row, &label) in labels.iter().enumerate() {

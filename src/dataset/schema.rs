@@ -11,7 +11,7 @@ use crate::{Result, limits, text};
 /// The inputs, in the order that rows hold them, and the target.
 ///
 /// The inputs whose names begin with `freq` and `thick` are taken as the frequency and the
-/// thickness. Cloning is cheap.
+/// thickness; failing that, the only input in a unit of frequency is the frequency. Cloning is cheap.
 ///
 /// ```
 /// use emishield::dataset::Schema;
@@ -80,7 +80,19 @@ impl Schema {
                 .iter()
                 .position(|c| !c.is_category() && c.quantity().starts_with(prefix))
         };
-        Ok(Self { frequency: starting("freq"), thickness: starting("thick"), columns })
+        let in_hz = |column: &Column| {
+            column.unit().is_some_and(|unit| Unit::conversion(unit, "Hz").is_some())
+        };
+        let inputs = &columns[..columns.len() - 1];
+        let only_in_hz = inputs
+            .iter()
+            .position(in_hz)
+            .filter(|&first| inputs.iter().rposition(in_hz) == Some(first));
+        Ok(Self {
+            frequency: starting("freq").or(only_in_hz),
+            thickness: starting("thick"),
+            columns,
+        })
     }
 
     /// Names the input that holds the frequency.
@@ -160,6 +172,7 @@ impl Schema {
     }
 
     /// The position of the frequency, and the size of its unit in hertz.
+    #[cfg(feature = "train")]
     pub(crate) fn frequency_in_hz(&self) -> Result<(usize, f64)> {
         self.role_in(self.frequency, "Hz", "frequency_ghz")
     }
@@ -170,9 +183,10 @@ impl Schema {
         self.role_in(self.thickness, "m", "thickness_mm")
     }
 
+    #[cfg(feature = "train")]
     fn role_in(&self, input: Option<usize>, unit: &str, example: &str) -> Result<(usize, f64)> {
         let input = input.ok_or_else(|| {
-            error!(InvalidSetting, "an input such as `{example}` is needed, and there is none")
+            error!(InvalidSetting, "an input such as `{example}` is needed; name it so, or say which input it is before training")
         })?;
         let column = &self.inputs()[input];
         let conversion = column.unit().and_then(|from| Unit::conversion(from, unit)).ok_or_else(|| {

@@ -17,6 +17,8 @@ pub struct Summary {
     pub specimens: usize,
     /// The inputs, then the target.
     pub columns: Vec<ColumnSummary>,
+    /// Cautions for the reader.
+    pub notes: Vec<String>,
 }
 
 /// One line of a [`Summary`]. A category has no statistics.
@@ -68,7 +70,18 @@ impl Summary {
                     .map(|values| values.std(1.0)),
             }
         });
-        Self { rows: data.len(), specimens: data.count_specimens(), columns: columns.collect() }
+        let is_reversed = schema.target().is_named_se()
+            && !data.is_empty()
+            && data.targets().iter().all(|&se_db| se_db < 0.0);
+        let notes = is_reversed.then(|| {
+            "every SE is negative, as S21 would be; here attenuation is positive.".to_owned()
+        });
+        Self {
+            rows: data.len(),
+            specimens: data.count_specimens(),
+            columns: columns.collect(),
+            notes: notes.into_iter().collect(),
+        }
     }
 }
 
@@ -92,6 +105,7 @@ impl fmt::Display for Summary {
         let mut categories = self.columns.iter().filter(|column| !column.levels.is_empty());
         categories.try_for_each(|column| {
             writeln!(f, "Levels of {}: {}", column.name, text::names(&column.levels))
-        })
+        })?;
+        text::notes(f, &self.notes)
     }
 }

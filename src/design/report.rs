@@ -42,12 +42,9 @@ impl fmt::Display for Design {
         let [required, worst, predicted] =
             [self.required_db, self.worst_db, self.predicted_db].map(text::statistic);
         if self.is_met {
-            writeln!(f, "{required} dB is met. The cheapest design, at its worst frequency:")?;
+            writeln!(f, "{required} dB is met. The cheapest design:")?;
         } else {
-            writeln!(
-                f,
-                "{required} dB is out of reach. The best design gives {worst} dB, at its worst frequency:"
-            )?;
+            writeln!(f, "{required} dB is out of reach. The best design gives {worst} dB:")?;
         }
         text::table(
             f,

@@ -15,7 +15,7 @@ pub(crate) use pair::Pair;
 
 use crate::dataset::{Checked, Samples, Schema};
 use crate::error::{ensure, error};
-use crate::kernel::{LANES, Lanes, spans, transpose, with_scratch};
+use crate::kernel::{LANES, Lanes, transpose, with_scratch, within};
 use crate::{Error, Result, text};
 
 thread_local!(static STRIP: Cell<Vec<Lanes>> = const { Cell::new(Vec::new()) });
@@ -175,25 +175,32 @@ impl Domain {
         self.breach::<1, _>(row.as_chunks::<1>().0)
     }
 
-    /// Whether all these rows and their results are inside.
-    pub(crate) fn admits_all(&self, rows: &[f64], results: &[f64]) -> bool {
+    /// A test of whether all the rows of a batch and their results are inside.
+    pub(crate) fn batch_test(&self) -> impl Fn(&[f64], &[f64]) -> bool {
+        // With the ranges repeated for a strip of rows, a box is checked without transposing.
         let width = self.ranges.len();
-        let inside =
-            |(span, range): (&[f64; 2], &[f64; 2])| span[0] >= range[0] && span[1] <= range[1];
-        if self.is_box() && !spans(rows, width).iter().zip(&self.ranges).all(inside) {
-            return false;
+        let [lows, highs] = [0, 1].map(|end| {
+            self.ranges.iter().map(|range| range[end]).collect::<Vec<_>>().repeat(LANES)
+        });
+        move |rows, results| {
+            rows.len() == results.len() * width
+                && with_scratch(&STRIP, width, Lanes::ZERO, |strip| {
+                    dispatch!(Level::new(), simd => {
+                        let mut inside = results.iter().fold(true, |all, &value| all & self.admits_result(value));
+                        if self.is_box() {
+                            for rows in rows.chunks(LANES * width) {
+                                inside &= within(simd, rows, &lows, &highs);
+                            }
+                            return inside;
+                        }
+                        for start in (0..rows.len()).step_by(LANES * width) {
+                            transpose(simd.level(), &rows[start..], strip);
+                            inside &= self.breach::<LANES, _>(strip).is_none();
+                        }
+                        inside
+                    })
+                })
         }
-        with_scratch(&STRIP, width, Lanes::ZERO, |strip| {
-            dispatch!(Level::new(), simd => {
-                for start in (0..rows.len()).step_by(LANES * width).take_while(|_| !self.is_box()) {
-                    transpose(simd.level(), &rows[start..], strip);
-                    if self.breach::<LANES, _>(strip).is_some() {
-                        return false;
-                    }
-                }
-                results.iter().fold(true, |all, &value| all & self.admits_result(value))
-            })
-        })
     }
 
     /// Whether the model may give this result.

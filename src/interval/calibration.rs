@@ -108,7 +108,7 @@ impl Calibration {
         ensure!(
             share <= 1.0,
             TooFewSamples,
-            "an interval at level {level} needs at least {} specimens, and the model had {}, which support up to {}",
+            "an interval at level {level} needs at least {} specimens, and the model had {}, which support levels up to {}",
             (level / (1.0 - level) - 1e-6).ceil(),
             self.specimens,
             text::level(self.greatest_level())

@@ -62,17 +62,20 @@ impl Table {
                 .zip(wanted)
                 .all(|(number, column)| column.name() == format!("input_{number}"));
             let in_order = is_nameless && !self.names().any(|name| name == "input_1");
+            let filled: Vec<_> = (0..self.columns().len())
+                .filter(|&column| in_order && !self.is_furniture(column))
+                .collect();
             ensure!(
-                !in_order || self.columns().len() >= wanted.len(),
+                !in_order || filled.len() >= wanted.len(),
                 InvalidData,
                 "the network takes {} inputs, and the table has {} columns",
                 wanted.len(),
-                self.columns().len()
+                filled.len()
             );
             let (mut sources, mut unknown) = (Vec::new(), Vec::new());
             for (input, column) in wanted.iter().enumerate() {
                 let found = if in_order {
-                    Ok((input, Conversion::NONE))
+                    Ok((filled[input], Conversion::NONE))
                 } else {
                     match_column(self.columns(), column)
                 };

@@ -12,6 +12,19 @@ use crate::{Result, text};
 /// No analyser reaches this many kHz, so frequencies without a unit that get this high are in Hz.
 const SURELY_HZ: f64 = 1e8;
 
+/// Names of a trace that do not say what was measured, or that say transmission.
+const PLAIN_TRACES: [&str; 9] = [
+    "column",
+    "trace",
+    "formatteddata",
+    "db",
+    "magnitude",
+    "mag",
+    "logmag",
+    "amplitude",
+    "transmission",
+];
+
 impl Sweep {
     /// Reads the SE from port 1 to port 2 of a [`Touchstone`] file (`.s2p`, `.ts` and so on), or from
     /// a trace that was exported as a [table](Table::sweep).
@@ -139,14 +152,15 @@ impl Table {
     /// SE from a column that is named for it, or from a lone trace that can only be S21 in dB.
     fn other_trace(&self, frequency: usize) -> Result<Vec<f64>> {
         let columns = self.columns();
-        if let Some(position) = columns.iter().position(|column| {
-            ["se", "emse", "shieldingeffectiveness"].contains(&&*column.quantity())
-        }) {
+        if let Some(position) = columns.iter().position(|column| column.is_named_se()) {
             return self.column(position);
         }
-        let names_another = columns.iter().any(|column| {
-            ["s11", "s12", "s22"].iter().any(|parameter| form(column, parameter).is_some())
-        });
+        let is_plain = |(position, column): (usize, &Column)| {
+            let name = column.quantity();
+            position == frequency
+                || PLAIN_TRACES.contains(&name.trim_end_matches(|c: char| c.is_ascii_digit()))
+        };
+        let are_plain = columns.iter().enumerate().all(is_plain);
         let mut traces = (0..columns.len())
             .filter(|&position| position != frequency)
             .map(|position| self.column(position))
@@ -155,7 +169,7 @@ impl Table {
         // Some analysers write a second column of zeros beside a scalar trace.
         traces.retain(|values| values.iter().any(|&value| value != 0.0));
         match &traces[..] {
-            [only] if !names_another && is_surely_db(only) => {
+            [only] if are_plain && is_surely_db(only) => {
                 Ok(only.iter().map(|value| 0.0 - value).collect())
             }
             _ => Err(error!(

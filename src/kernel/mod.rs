@@ -19,7 +19,7 @@ mod transpose;
 
 pub(crate) use lanes::{LANES, Lanes, Wide};
 pub(crate) use scratch::with_scratch;
-pub(crate) use spans::spans;
+pub(crate) use spans::{spans, within};
 pub(crate) use transpose::transpose;
 
 /// Starts to fetch the value `ahead` of the start of `values`, which may lie past their end.

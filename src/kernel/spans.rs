@@ -1,6 +1,6 @@
-//! The least and greatest value of each column, without transposing.
+//! The ranges of columns, found and checked without transposing.
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd::{Level, dispatch, f64x8, mask64x8, prelude::*};
 
 use super::prefetch;
 
@@ -45,4 +45,21 @@ fn extremes<S: Simd>(simd: S, batch: &[f64], first: usize, stride: usize) -> [[f
             (least.min(vector), greatest.max(vector), poison + vector * 0.0);
     }
     [*least, *(greatest + poison)]
+}
+
+/// Whether each value is from its low to its high. NaN is not.
+#[inline(always)]
+pub(crate) fn within<S: Simd>(simd: S, values: &[f64], lows: &[f64], highs: &[f64]) -> bool {
+    let ((vectors, rest), mut inside) = (values.as_chunks::<8>(), mask64x8::splat(simd, true));
+    for ((values, &low), &high) in
+        vectors.iter().zip(lows.as_chunks::<8>().0).zip(highs.as_chunks::<8>().0)
+    {
+        let values = f64x8::load_array_ref(simd, values);
+        inside &= values.simd_ge(low) & values.simd_le(high);
+    }
+    inside.all_true()
+        && rest
+            .iter()
+            .zip(8 * vectors.len()..)
+            .all(|(value, at)| (lows[at]..=highs[at]).contains(value))
 }

@@ -4,8 +4,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 use statrs::function::beta::beta_reg;
 
 use crate::Result;
-use crate::dataset::Schema;
-use crate::error::{ensure, error};
+use crate::error::error;
 use crate::mapping::Encoding;
 use crate::model::check_level;
 
@@ -27,11 +26,11 @@ impl Uncertainty {
     }
 
     #[cfg(feature = "io")]
-    pub(crate) fn check(&self, schema: &Schema) -> Result<()> {
+    pub(crate) fn check(&self, schema: &crate::dataset::Schema) -> Result<()> {
         let sound = self.inverse_r.len() == self.order() * (self.order() + 1) / 2
             && self.residual_sd >= 0.0
             && self.degrees_of_freedom > 0;
-        ensure!(sound, InvalidData, "the covariance does not fit the coefficients");
+        crate::error::ensure!(sound, InvalidData, "the covariance does not fit the coefficients");
         self.features.check(schema)
     }
 

@@ -16,6 +16,7 @@ use crate::kernel::Lanes;
 )]
 pub(crate) enum Transform {
     Value,
+    #[cfg_attr(not(feature = "train"), allow(dead_code))]
     Logarithm,
     /// 1 for this level of a category, and 0 for the others.
     Level(usize),

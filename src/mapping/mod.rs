@@ -5,9 +5,9 @@
 mod encoding;
 mod min_max;
 
+pub(crate) use encoding::{Encoding, Transform};
 #[cfg(feature = "train")]
-pub(crate) use encoding::Logarithms;
-pub(crate) use encoding::{Encoding, Feature, Transform};
+pub(crate) use encoding::{Feature, Logarithms};
 pub use min_max::MinMax;
 
 /// A reversible change to the values of one column.

@@ -345,7 +345,7 @@ impl fmt::Display for Material {
         if !self.is_determined() {
             writeln!(
                 f,
-                "Not determined: {}. Measure S11 too, widen the band, or fit a simpler law.",
+                "Not determined: {}. Another law may suit it, or it may take S11, a wider band or a thicker specimen.",
                 self.doubts.join("; ")
             )?;
         }

@@ -98,8 +98,9 @@ pub trait Predict: Send + Sync {
 
     /// Predicts every row, or fails at the first that is declined.
     fn predict(&self, rows: &ArrayRef2<f64>) -> Result<Array1<f64>> {
+        let all_inside = self.domain().batch_test();
         in_batches(self, rows, |first, batch, values| {
-            if !all_admitted(self.domain(), batch, values) {
+            if !all_inside(batch, values) {
                 for (offset, row) in batch.chunks_exact(rows.ncols()).enumerate() {
                     self.predict_one(row).map_err(|error| at_row(error, first + offset))?;
                 }
@@ -111,8 +112,9 @@ pub trait Predict: Send + Sync {
     /// Predicts or declines each row by itself.
     fn predict_each(&self, rows: &ArrayRef2<f64>) -> Result<Vec<Result<f64>>> {
         let (domain, mut answers) = (self.domain(), Vec::with_capacity(rows.nrows()));
+        let all_inside = domain.batch_test();
         in_batches(self, rows, |_, batch, values| {
-            let all = all_admitted(domain, batch, values);
+            let all = all_inside(batch, values);
             answers.extend(batch.chunks_exact(rows.ncols()).zip(values).map(|(row, &value)| {
                 if all || (domain.admits(row) && domain.admits_result(value)) {
                     Ok(value)
@@ -195,10 +197,6 @@ fn in_batches<M: Predict + ?Sized>(
         values.extend_from_slice(batch_values);
     }
     Ok(values.into())
-}
-
-fn all_admitted(domain: &Domain, rows: &[f64], values: &[f64]) -> bool {
-    rows.len() == values.len() * domain.ranges.len() && domain.admits_all(rows, values)
 }
 
 /// Why the model does not answer for this row.

@@ -11,7 +11,7 @@ use crate::mapping::Mapping;
 type Fitter = dyn Fn(&[f64]) -> Result<Arc<dyn Mapping>> + Send + Sync;
 
 /// A learner that sees some columns through [`Mapping`]s, each fitted on the training rows only.
-/// The model still takes and gives physical units.
+/// The model still takes and gives physical units; the report is the learner's own, in mapped ones.
 ///
 /// ```
 /// use emishield::{mapping::Mapping, model::Remap, prelude::*};

@@ -109,6 +109,14 @@ impl Figure {
 
     /// Writes the SVG document to a file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let is_svg =
+            path.as_ref().extension().is_none_or(|extension| extension.eq_ignore_ascii_case("svg"));
+        crate::error::ensure!(
+            is_svg,
+            Unsupported,
+            "{}: figures are written only as `.svg`",
+            path.as_ref().display()
+        );
         std::fs::write(&path, self.to_svg()?)
             .map_err(|cause| crate::Error::from(cause).at(path.as_ref().display()))
     }

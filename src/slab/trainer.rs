@@ -165,7 +165,7 @@ pub(crate) fn fit_laws(
 impl SlabTrainer {
     /// Sets the seed of the folds and the initial weights. The default is 0.
     pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
+        Self { seed }
     }
 
     /// Each fold's law, and the scores of their held-out predictions.

@@ -182,6 +182,24 @@ fn one_specimen_and_constant_targets_are_handled_and_said() {
 }
 
 #[test]
+fn a_slip_and_an_unrecognised_thickness_are_pointed_out() {
+    let text = MORTAR.replace("thickness_mm", "d_mm").replacen("17.04", "1704", 1);
+    let notes = Auto::trainer()
+        .fit(&partition(&dataset(&text), |row| row >= 96).0)
+        .unwrap()
+        .report
+        .notes
+        .join(" ");
+    assert!(
+        notes.contains("if `d_mm` is the thickness") && notes.contains("row 3 makes"),
+        "{notes}"
+    );
+    assert!(
+        dataset("a,SE (dB)\n1,-20\n2,-30\n").summary().to_string().contains("every SE is negative")
+    );
+}
+
+#[test]
 fn conformal_intervals_cover_new_specimens_and_widen_with_the_error() {
     // 400 specimens of 3 rows, whose scatter grows with the target.
     let rows: Vec<_> =

@@ -36,7 +36,7 @@ fn a_table_gives_its_columns_in_order_even_after_saving() {
         &Model::from(MatlabNetwork::parse(OLD).unwrap().output(1).unwrap()).to_json(),
     )
     .unwrap();
-    for text in ["b,a,spare\n170,0.9,x\n", "170 0.9\n"] {
+    for text in ["b,a,spare\n170,0.9,x\n", "170 0.9\n", ",b,a\n0,170,0.9\n1,150,0.7\n2,160,0.8\n"] {
         assert_eq!(
             Table::parse(text).unwrap().predict(&model).unwrap().rows()[0].value,
             model.predict_one(&[170.0, 0.9]).ok()

@@ -71,6 +71,11 @@ fn forms(clean: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("a separator hint", format!("sep=;\n{semicolons}")),
         ("comments", format!("# made by hand, in May, 2024\n{header}\n# a note, with, many, commas, in, it\n{body}# the end\n")),
         ("a header as a comment", format!("# {clean}")),
+        ("other usual names", clean.replace("specimen", "Sample ID").replace("frequency_ghz", "f (GHz)")),
+        ("per cent signs", clean.lines().enumerate().map(|(n, line)| if n == 0 { line.to_owned() } else { line.replacen(',', ";", 1).replacen(',', "%,", 1).replace(';', ",") } + "\n").collect()),
+        ("remarks", format!("{header},Remarks\n{}", body.replacen('\n', ",cracked\n", 2))),
+        ("ruled lines", format!("{header}\n-,-,-\n{body}=====\n")),
+        ("wide brackets", format!("{}\n{body}", with_units("（", "）"))),
         ("empty rows", each_line(&|line| format!("\n{line}\n,,,"))),
         ("empty columns", each_line(&|line| format!(",{line},,"))),
         ("row numbers", clean.lines().enumerate().map(|(n, line)| if n == 0 { format!(",{line}\n") } else { format!("{},{line}\n", n - 1) }).collect()),
@@ -212,7 +217,30 @@ fn tables_that_would_be_misread_are_refused() {
     assert_fails(read(b"a,a,y\n1,2,3\n"), &["two columns"]);
     assert_fails(read(b"a,,y\n1,2,3\n"), &["column 2", "no name"]);
     assert_fails(read(b"fibre content  water ratio  se\n1 2 3\n4 5 6\n"), &["5 words", "3 cells"]);
-    assert_fails(read(MORTAR.replace("specimen", "sample").as_bytes()), &["`sample`", "group"]);
+    let batches = MORTAR.replace("specimen", "batch");
+    assert_fails(read(batches.as_bytes()), &["`batch`", "group"]);
+    assert_fails(
+        read(
+            batches
+                .lines()
+                .take(97)
+                .collect::<Vec<_>>()
+                .join(
+                    "
+",
+                )
+                .as_bytes(),
+        ),
+        &["`batch` holds 8", "group"],
+    );
+    assert_fails(
+        read(
+            b"a,SE (dB),SD (dB)
+1,20,0.3
+",
+        ),
+        &["`SD (dB)`", "set the target"],
+    );
     assert_fails(read(b"a,y\n"), &["no rows"]);
     assert_fails(read(b""), &["empty"]);
     assert_fails(read(b"a\0,\0y\0"), &["utf-16"]);

@@ -163,13 +163,24 @@ fn analyser_traces_become_sweeps() {
         "\"# Channel 1\"\n\"# Trace 1\"\nFrequency, Formatted Data, Formatted Data\n+1.0E+009, -2.0E+001, +0.0E+000\n+2.0E+009, -3.0E+001, +0.0E+000\n",
         "1000000000 -20\n2000000000 -30\n",
         "f (MHz)\tS11 (dB)\tS21 Phase (deg)\tS21 lin\n1000\t-1\t-170\t0.1\n2000\t-1\t-100\t0.01\n",
+        "f (GHz),SE_R (dB),SE_A (dB),SE_T (dB)\n1,5,15,20\n2,5,25,30\n",
         "freq_khz,se_db\n1e6,20\n2e6,30\n",
     ] {
         assert_eq!(least(text), Ok((1e9, 20.0)), "{text}");
     }
     assert_fails(least("Frequency,S21 (dB)\n1,-20\n2,-30\n"), &["no unit of frequency"]);
     assert_fails(least("freq_hz,S21\n1,0.1\n2,0.2\n"), &["does not say its form"]);
-    assert_fails(least("freq_hz,S11 (dB)\n1,-20\n2,-30\n"), &["clearly the transmission"]);
+    for other in ["S11 (dB)", "S21 (deg)", "Return loss (dB)", "Level (dBm)"] {
+        assert_fails(
+            least(&format!(
+                "freq_hz,{other}
+1,-20
+2,-30
+"
+            )),
+            &["clearly the transmission"],
+        );
+    }
 }
 
 #[test]
@@ -177,8 +188,9 @@ fn a_table_of_mixes_and_their_files_is_a_dataset() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.s2p"), format!("#\n{ROW}\n2{}", &ROW[1..])).unwrap();
     std::fs::write(folder.path().join("b.csv"), "Freq(MHz),S21(DB)\n500,-12\n").unwrap();
+    std::fs::copy(folder.path().join("b.csv"), folder.path().join("c.csv")).unwrap();
     let mixes =
-        Table::parse("specimen,file,thickness_mm\nA,a.s2p,10\nB,b.csv,4\nA,b.csv,10\n").unwrap();
+        Table::parse("specimen,file,thickness_mm\nA,a.s2p,10\nB,b.csv,4\nA,c.csv,10\n").unwrap();
     let data = mixes.select().dataset_of_sweeps("file", folder.path()).unwrap();
     assert_eq!(
         (data.specimens(), data.targets().to_vec()),
@@ -186,6 +198,11 @@ fn a_table_of_mixes_and_their_files_is_a_dataset() {
     );
     assert_eq!(data.inputs().row(2).to_vec(), [4.0, 0.5]);
     assert_fails(mixes.select().dataset_of_sweeps("file", "nowhere"), &["line 2", "a.s2p"]);
+    let twice = Table::parse("file,thickness_mm\na.s2p,10\na.s2p,4\n").unwrap();
+    assert_fails(
+        twice.select().dataset_of_sweeps("file", folder.path()),
+        &["line 3", "earlier row"],
+    );
 }
 
 #[test]

@@ -14,6 +14,7 @@ fn a_sheet_takes_the_same_path_as_text() {
     );
     assert_eq!(sheet("mixes").unwrap().select().dataset().unwrap(), expected);
     assert_fails(sheet("Gaps").unwrap().select().dataset(), &["line 3", "column `y`", "empty"]);
+    assert_eq!(sheet("Gaps").unwrap().numbers("fibre").unwrap(), [0.7, 7.0, 12.5]);
     assert_fails(sheet("Other"), &["no sheet `Other`"]);
 }
 

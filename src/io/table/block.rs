@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::number::{Notation, could_be_number, is_missing};
 use crate::Result;
+use crate::dataset::Column;
 use crate::error::error;
 
 /// How a text table is cut into cells.
@@ -87,6 +88,8 @@ const WORD: u64 = 0x7ff8 << 48;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Block {
     width: usize,
+    /// The columns in per cent, whose cells may repeat the sign.
+    percent: Vec<usize>,
     /// Row-major.
     cells: Vec<u64>,
     words: String,
@@ -102,15 +105,17 @@ pub(super) struct Block {
 }
 
 impl Block {
-    pub(super) fn new(width: usize) -> Self {
-        Self { width, ..Self::default() }
+    pub(super) fn new(names: &[String]) -> Self {
+        let percent =
+            (0..names.len()).filter(|&column| Column::new(&*names[column]).unit() == Some("%"));
+        Self { width: names.len(), percent: percent.collect(), ..Self::default() }
     }
 
-    pub(super) fn parse(bytes: &[u8], width: usize, dialect: Dialect, notation: Notation) -> Self {
-        let mut block = Self {
-            line_count: memchr::memchr_iter(dialect.line_end, bytes).count(),
-            ..Self::new(width)
-        };
+    /// This empty block with the rows in `bytes`.
+    pub(super) fn parse(&self, bytes: &[u8], dialect: Dialect, notation: Notation) -> Self {
+        let (width, line_count) =
+            (self.width, memchr::memchr_iter(dialect.line_end, bytes).count());
+        let mut block = Self { line_count, ..self.clone() };
         block.cells.reserve(((block.line_count + 1) * width).min(bytes.len()));
         block.lines.reserve(block.cells.capacity() / width);
         let rest =
@@ -175,7 +180,17 @@ impl Block {
                 (filled, last) = (filled + 1, column);
             }
             if column < self.width {
-                let bits = notation.parse(cell).map_or_else(|| self.word(cell, line), f64::to_bits);
+                let in_percent = || {
+                    notation.parse(
+                        cell.strip_suffix('%')
+                            .filter(|_| self.percent.contains(&column))?
+                            .trim_end(),
+                    )
+                };
+                let bits = notation
+                    .parse(cell)
+                    .or_else(in_percent)
+                    .map_or_else(|| self.word(cell, line), f64::to_bits);
                 numbers +=
                     usize::from(bits & WORD != WORD || (is_comment && could_be_number(cell)));
                 self.cells.push(bits);
@@ -183,12 +198,10 @@ impl Block {
         }
         self.cells.resize(start + self.width, WORD);
         let is_marker = |cell: &str| {
-            cell == "END"
-                || cell.starts_with("BEGIN ")
-                || (cell.len() > 2 && cell.chars().all(|c| "-=_".contains(c)))
+            cell == "END" || cell.starts_with("BEGIN ") || cell.chars().all(|c| "-=_".contains(c))
         };
         let only_markers = || {
-            (0..self.width).all(|column| matches!(self.cell(self.len(), column), Cell::Word(word) if word.is_empty() || is_marker(word)))
+            (0..self.width).all(|column| matches!(self.cell(self.len(), column), Cell::Word(word) if is_marker(word)))
         };
         if filled == 0
             || is_remark

@@ -144,14 +144,14 @@ fn not_a_number(word: &str) -> Error {
         } else {
             format!("{cell} is a missing value")
         };
-        error!(InvalidData, "{cell}; fill it in, or choose to drop incomplete rows")
+        error!(InvalidData, "{cell}; fill it in, or leave out its row or its column")
+    } else if is_quantity(word) {
+        error!(InvalidData, "{cell} is not a plain number; put the unit in the column's name")
     } else if could_be_number(word) {
         error!(
             InvalidSetting,
             "{cell} has a mark that could group thousands, or that the table's other numbers do not use; correct it, or set the decimal mark to point or comma"
         )
-    } else if is_quantity(word) {
-        error!(InvalidData, "{cell} is not a plain number; put the unit in the column's name")
     } else {
         error!(
             InvalidData,

@@ -33,7 +33,10 @@ impl Notation {
     /// Goes by the cells that only one mark can explain.
     pub(super) fn find<'a>(cells: impl Iterator<Item = &'a str>, delimiter: u8) -> Self {
         let (mut points, mut commas, mut either) = (0, 0, false);
-        for cell in cells.filter(|cell| cell.contains(['.', ','])) {
+        for cell in cells
+            .filter(|cell| cell.contains(['.', ',']))
+            .map(|cell| cell.trim_end_matches(['%', ' ']))
+        {
             match [Decimal::Point, Decimal::Comma]
                 .map(|mark| Self::Given(mark).parse(cell).is_some())
             {
@@ -109,11 +112,11 @@ impl Notation {
     }
 }
 
-/// Whether the cell is a number under either decimal mark.
+/// Whether the cell is a number under either decimal mark, or a percentage.
 pub(super) fn could_be_number(cell: &str) -> bool {
     [Decimal::Point, Decimal::Comma]
         .into_iter()
-        .any(|mark| Notation::Given(mark).parse(cell).is_some())
+        .any(|mark| Notation::Given(mark).parse(cell.trim_end_matches(['%', ' '])).is_some())
 }
 
 /// Whether the cell is a number followed by a unit, as `10 mm` and `5%` are.

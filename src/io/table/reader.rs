@@ -176,7 +176,8 @@ impl TableReader {
             });
             Notation::find(marked.iter().map(String::as_str), dialect.delimiter)
         });
-        let parse = |bytes: &[u8]| Block::parse(bytes, layout.names.len(), dialect, notation);
+        let empty = Block::new(&layout.names);
+        let parse = |bytes: &[u8]| empty.parse(bytes, dialect, notation);
         let mut blocks = vec![parse(head)];
         if !chunks.is_done {
             blocks.extend(

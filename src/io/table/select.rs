@@ -51,7 +51,7 @@ struct Parts {
 }
 
 impl Table {
-    /// Starts to choose columns. By default the last is the target, one named `specimen` is the
+    /// Starts to choose columns. By default the last is the target, one named `specimen` or `sample` is the
     /// group, and the others are inputs.
     pub fn select(&self) -> Selection<'_> {
         Selection {
@@ -67,20 +67,43 @@ impl Table {
         }
     }
 
-    /// Whether the column is a margin of the sheet, or only counts the rows.
-    fn is_furniture(&self, column: usize) -> bool {
-        let is_counter = !self.is_named[column]
-            || ["", "no", "nr", "id", "index", "row", "unnamed0"]
-                .contains(&&*self.columns[column].quantity());
+    /// Whether the column is a margin of the sheet, holds remarks, or only counts the rows.
+    pub(in crate::io) fn is_furniture(&self, column: usize) -> bool {
+        let name =
+            if self.is_named[column] { self.columns[column].quantity() } else { String::new() };
         let counts_from = |first: usize| {
             self.cells(column).zip(first..).all(|(cell, count)| cell == Cell::Number(count as f64))
         };
-        (!self.is_named[column] && self.cells(column).all(|cell| cell == Cell::Word("")))
-            || (is_counter
-                && self.has_header()
-                && self.len() > 2
-                && (counts_from(0) || counts_from(1)))
+        match &*name {
+            "note" | "notes" | "remark" | "remarks" | "comment" | "comments" => {
+                self.cells(column).any(|cell| matches!(cell, Cell::Word(_)))
+            }
+            "" if !self.is_named[column]
+                && self.cells(column).all(|cell| cell == Cell::Word("")) =>
+            {
+                true
+            }
+            "" | "no" | "nr" | "id" | "index" | "row" | "unnamed0" => {
+                self.has_header() && self.len() > 2 && (counts_from(0) || counts_from(1))
+            }
+            _ => false,
+        }
     }
+}
+
+/// Whether the name is `specimen`, `Sample ID` or the like.
+fn names_specimens(column: &Column) -> bool {
+    let name = column.quantity();
+    let rest = name.strip_prefix("specimen").or(name.strip_prefix("sample"));
+    rest.is_some_and(|rest| ["", "id", "no", "nr", "number", "name"].contains(&rest))
+}
+
+fn could_identify(name: &str, count: usize) -> crate::Error {
+    error!(
+        InvalidSetting,
+        "{} holds {count} different texts, which could name specimens or be levels; set it as the group, declare it a category, or list the inputs",
+        text::quoted(name)
+    )
 }
 
 fn owned<S: Into<String>>(names: impl IntoIterator<Item = S>) -> Option<Vec<String>> {
@@ -167,6 +190,14 @@ impl Selection<'_> {
             let (columns, sources) = self.input_columns(&parts)?;
             let (mixes, names) = (table.matrix(&sources)?, table.labels(parts.target)?);
             let read = |(row, &name): (usize, &usize)| {
+                // Labels count up from 0, so a new one is its row's position.
+                if name != row {
+                    return Err(table.at_cell(
+                        row,
+                        parts.target,
+                        error!(InvalidData, "an earlier row names the same file"),
+                    ));
+                }
                 Sweep::read(folder.as_ref().join(&names.names[name]))
                     .map_err(|error| table.at_cell(row, parts.target, error))
             };
@@ -189,14 +220,8 @@ impl Selection<'_> {
         let find_all = |names: &Vec<String>| {
             names.iter().map(|name| self.find(name)).collect::<Result<Vec<_>>>()
         };
-        let named_specimen = || {
-            Ok(table
-                .columns
-                .iter()
-                .position(|column| column.quantity() == "specimen")
-                .into_iter()
-                .collect())
-        };
+        let named_specimen =
+            || Ok(table.columns.iter().position(names_specimens).into_iter().collect());
         let group = self.group.as_ref().map_or_else(named_specimen, find_all)?;
         let source = self.source.as_ref().map(|name| self.find(name)).transpose()?;
         let is_label = |column: usize| group == [column] || source == Some(column);
@@ -212,6 +237,15 @@ impl Selection<'_> {
             |name| self.find(name),
         )?;
         free.retain(|&column| column != target);
+        let passed_over = free.iter().find(|&&column| table.columns[column].is_named_se());
+        if let (None, None, Some(&column)) = (&self.target, &self.inputs, passed_over) {
+            let [last, se] =
+                [target, column].map(|column| text::quoted(table.columns[column].name()));
+            return Err(error!(
+                InvalidSetting,
+                "the last column, {last}, would be predicted from {se}; set the target and list the inputs"
+            ));
+        }
         if let (None, Some(column)) = (
             &self.inputs,
             free.iter().find(|&&column| table.has_header() && !table.is_named[column]),
@@ -260,16 +294,12 @@ impl Selection<'_> {
             }
             let (name, Labels { names, rows }) =
                 (table.columns[position].name(), table.labels(position)?);
-            let could_identify = !table.has_header()
-                || names.len() > UNDECLARED_LEVELS
-                || (names.len() == rows.len() && rows.len() > 4);
-            ensure!(
-                !could_identify || ordinal.is_some() || self.inputs.is_some(),
-                InvalidSetting,
-                "{} holds {} different texts, which could name specimens or be levels; set it as the group, declare it a category, or list the inputs",
-                text::quoted(name),
-                names.len()
-            );
+            if ordinal.is_none()
+                && self.inputs.is_none()
+                && (!table.has_header() || names.len() > UNDECLARED_LEVELS)
+            {
+                return Err(could_identify(name, names.len()));
+            }
             let column = Column::category(name, names);
             Ok((
                 if ordinal == Some(true) { column.ordinal() } else { column },
@@ -296,11 +326,24 @@ impl Selection<'_> {
         }
         let (inputs, targets) =
             (self.table.matrix(&sources)?, self.table.matrix(&[parts.target.into()])?);
-        self.label(
-            Dataset::new(schema, inputs, targets.remove_axis(ndarray::Axis(1)))?,
-            parts,
-            |labels| labels,
-        )
+        let data = Dataset::new(schema, inputs, targets.remove_axis(ndarray::Axis(1)))?;
+        self.check_no_identifier(&data)?;
+        self.label(data, parts, |labels| labels)
+    }
+
+    /// A category with a level for each mix tells a model nothing about a new one.
+    fn check_no_identifier(&self, data: &Dataset) -> Result<()> {
+        let (schema, is_chosen) =
+            (data.schema(), self.inputs.is_some() || !self.categories.is_empty());
+        let has_mix = schema.inputs().len() > 1 + usize::from(schema.frequency().is_some());
+        if let Some(column) =
+            schema.inputs().iter().filter(|_| has_mix && !is_chosen).find(|column| {
+                column.levels().len() > 3 && column.levels().len() == data.count_specimens()
+            })
+        {
+            return Err(could_identify(column.name(), column.levels().len()));
+        }
+        Ok(())
     }
 
     /// Adds the groups and the sources. `spread` takes a label for each of the table's rows to one for each of the data's.

@@ -51,7 +51,7 @@ pub(super) fn read(settings: &TableReader, bytes: Vec<u8>) -> Result<Table> {
     });
     let first: Vec<_> = rows.by_ref().take(LAYOUT_ROWS).collect();
     let layout = Layout::find(&first, settings.header_line, false)?;
-    let mut block = Block::new(layout.names.len());
+    let mut block = Block::new(&layout.names);
     for row in first.into_iter().skip(layout.body).chain(rows) {
         block.push(row.line, &mut row.cells.into_iter().map(Cow::Owned), notation);
         ensure!(
@@ -130,8 +130,25 @@ fn cells(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str) -> Result<Cells> {
     // As a range, one stray cell in a far corner of an `.xlsx` sheet would take all the memory there is.
     if let Sheets::Xlsx(workbook) = workbook {
         let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
-        while let Some(cell) = reader.next_cell().map_err(damaged)? {
-            keep(cell.get_position(), cell.get_value().clone().into())?;
+        while let Some((cell, style)) = reader.next_cell_with_style_id().map_err(damaged)? {
+            let format = reader.styles().get(style).and_then(|style| style.number_format.as_ref());
+            // A `%` in quotes or after a backslash is only a label.
+            let is_percent = format.is_some_and(|format| {
+                format
+                    .format_code
+                    .replace("\\%", "")
+                    .split('"')
+                    .step_by(2)
+                    .any(|part| part.contains('%'))
+            });
+            let data = match cell.get_value().clone().into() {
+                // The sheet stores 0.002 where it shows 0.2%. Moving the exponent keeps the digits.
+                Data::Float(share) if is_percent => {
+                    Data::Float(format!("{share}e2").parse().unwrap_or(share))
+                }
+                data => data,
+            };
+            keep(cell.get_position(), data)?;
         }
     } else {
         let range = workbook.worksheet_range(name).map_err(damaged)?;
