@@ -177,21 +177,17 @@ impl Domain {
 
     /// A test of whether all the rows of a batch and their results are inside.
     pub(crate) fn batch_test(&self) -> impl Fn(&[f64], &[f64]) -> bool {
-        // With the ranges repeated for a strip of rows, a box is checked without transposing.
+        // With the ranges repeated for eight rows, a box is checked without transposing.
         let width = self.ranges.len();
-        let [lows, highs] = [0, 1].map(|end| {
-            self.ranges.iter().map(|range| range[end]).collect::<Vec<_>>().repeat(LANES)
-        });
+        let [lows, highs] = [0, 1]
+            .map(|end| self.ranges.iter().map(|range| range[end]).collect::<Vec<_>>().repeat(8));
         move |rows, results| {
             rows.len() == results.len() * width
                 && with_scratch(&STRIP, width, Lanes::ZERO, |strip| {
                     dispatch!(Level::new(), simd => {
                         let mut inside = results.iter().fold(true, |all, &value| all & self.admits_result(value));
                         if self.is_box() {
-                            for rows in rows.chunks(LANES * width) {
-                                inside &= within(simd, rows, &lows, &highs);
-                            }
-                            return inside;
+                            return inside && within(simd, rows, &lows, &highs);
                         }
                         for start in (0..rows.len()).step_by(LANES * width) {
                             transpose(simd.level(), &rows[start..], strip);

@@ -47,19 +47,26 @@ fn extremes<S: Simd>(simd: S, batch: &[f64], first: usize, stride: usize) -> [[f
     [*least, *(greatest + poison)]
 }
 
-/// Whether each value is from its low to its high. NaN is not.
+/// Whether each value is from its low to its high. NaN is not. The limits are those of eight rows.
 #[inline(always)]
-pub(crate) fn within<S: Simd>(simd: S, values: &[f64], lows: &[f64], highs: &[f64]) -> bool {
-    let ((vectors, rest), mut inside) = (values.as_chunks::<8>(), mask64x8::splat(simd, true));
-    for ((values, &low), &high) in
-        vectors.iter().zip(lows.as_chunks::<8>().0).zip(highs.as_chunks::<8>().0)
+pub(crate) fn within<S: Simd>(simd: S, rows: &[f64], lows: &[f64], highs: &[f64]) -> bool {
+    let mut inside = true;
+    for (first, (&low, &high)) in
+        (0..).step_by(8).zip(lows.as_chunks::<8>().0.iter().zip(highs.as_chunks::<8>().0))
     {
-        let values = f64x8::load_array_ref(simd, values);
-        inside &= values.simd_ge(low) & values.simd_le(high);
+        let (low, high) = (f64x8::load_array(simd, low), f64x8::load_array(simd, high));
+        let mut mask = mask64x8::splat(simd, true);
+        for eight_rows in rows.chunks_exact(lows.len()) {
+            let values = f64x8::from_slice(simd, &eight_rows[first..][..8]);
+            mask &= values.simd_ge(low) & values.simd_le(high);
+        }
+        inside &= mask.all_true();
     }
-    inside.all_true()
+    let rest = rows.chunks_exact(lows.len()).remainder();
+    inside
         && rest
             .iter()
-            .zip(8 * vectors.len()..)
-            .all(|(value, at)| (lows[at]..=highs[at]).contains(value))
+            .zip(lows)
+            .zip(highs)
+            .all(|((value, low), high)| (low..=high).contains(&value))
 }

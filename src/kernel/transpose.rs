@@ -4,6 +4,9 @@ use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::{LANES, Lanes, prefetch};
 
+/// How far ahead rows are fetched from memory.
+const STRIPS_AHEAD: usize = 5;
+
 /// Fills `strip` from the first rows of `rows`, which has `strip.len()` values to a row.
 /// Where rows run out the last is repeated, so that padding changes no range and is always valid.
 #[inline(never)]
@@ -35,7 +38,7 @@ fn narrow<const WIDTH: usize>(level: Level, rows: &[f64], strip: &mut [Lanes]) {
 fn shuffle<S: Simd, const WIDTH: usize>(simd: S, rows: &[f64], strip: &mut [Lanes; WIDTH]) {
     let (rows, len) = (&rows[..LANES * WIDTH], S::f64s::LEN);
     for line in 0..LANES * WIDTH / 8 {
-        prefetch(simd.level(), rows, 3 * LANES * WIDTH + 8 * line);
+        prefetch(simd.level(), rows, STRIPS_AHEAD * LANES * WIDTH + 8 * line);
     }
     for square in 0..LANES / len {
         for group in 0..WIDTH.div_ceil(len) {

@@ -223,9 +223,10 @@ impl MaterialFit {
             seen.push(own);
             is_new
         });
-        let polished = ranked(parallel::map(found.len().min(6), |rank| {
-            descend(probes, found[rank].1.clone(), 200)
-        }));
+        let plausible =
+            found.iter().take(6).take_while(|(cost, _)| *cost <= 10.0 * found[0].0 + 1e-9).count();
+        let polished =
+            ranked(parallel::map(plausible, |rank| descend(probes, found[rank].1.clone(), 200)));
         polished.into_iter().map(|(cost, free)| (cost, values(&free))).collect()
     }
 

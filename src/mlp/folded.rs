@@ -18,6 +18,11 @@ pub(super) struct Folded {
     output: Output,
 }
 
+/// A vector that straddles two cache lines costs two loads or stores.
+#[derive(Clone, Debug, PartialEq)]
+#[repr(align(64))]
+struct Aligned<T>(T);
+
 /// The last neuron, which folding leaves linear.
 #[derive(Clone, Debug, PartialEq)]
 struct Output {
@@ -30,8 +35,8 @@ struct Output {
 struct Eight {
     /// Where the layer before starts among the values. The first layer has none.
     from: Option<usize>,
-    biases: [f64; 8],
-    weights: Vec<[f64; 8]>,
+    biases: Aligned<[f64; 8]>,
+    weights: Vec<Aligned<[f64; 8]>>,
     activation: Activation,
 }
 
@@ -63,18 +68,18 @@ impl Folded {
     /// The output for one row, by the same operations in the same order as for a strip.
     #[inline(always)]
     pub(super) fn forward_one<S: Simd>(&self, simd: S, features: &[f64]) -> f64 {
-        let mut values = [[0.0; 8]; VECTORS];
+        let Aligned(values) = &mut Aligned([[0.0; 8]; VECTORS]);
         for (index, eight) in self.eights.iter().enumerate() {
-            let mut sum = f64x8::load_array_ref(simd, &eight.biases);
-            for (weights, &input) in eight.weights.iter().zip(inputs(eight.from, &values, features))
+            let mut sum = f64x8::load_array_ref(simd, &eight.biases.0);
+            for (weights, &input) in eight.weights.iter().zip(inputs(eight.from, values, features))
             {
-                sum = f64x8::load_array_ref(simd, weights).mul_add(input, sum);
+                sum = f64x8::load_array_ref(simd, &weights.0).mul_add(input, sum);
             }
             eight.activation.of(sum).store_array(&mut values[index % VECTORS]);
         }
         let mut sum = f64x2::splat(simd, self.output.bias);
         for (&weight, &input) in
-            self.output.weights.iter().zip(inputs(self.output.from, &values, features))
+            self.output.weights.iter().zip(inputs(self.output.from, values, features))
         {
             sum = f64x2::splat(simd, weight).mul_add(input, sum);
         }
@@ -96,9 +101,9 @@ fn by_eights(network: &Network) -> (Vec<Eight>, Output) {
         let (stride, start) = (shape.inputs + 1, 8 * eights.len());
         for neurons in rest.split_off(..shape.weights()).unwrap_or_default().chunks(8 * stride) {
             let across = |input: usize| {
-                std::array::from_fn(|neuron| {
+                Aligned(std::array::from_fn(|neuron| {
                     neurons.get(neuron * stride + input).copied().unwrap_or(0.0)
-                })
+                }))
             };
             eights.push(Eight {
                 from,

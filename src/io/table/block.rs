@@ -118,8 +118,17 @@ impl Block {
         let mut block = Self { line_count, ..self.clone() };
         block.cells.reserve(((block.line_count + 1) * width).min(bytes.len()));
         block.lines.reserve(block.cells.capacity() / width);
-        let rest =
-            if notation.has_decimal_point() { block.plain_rows(bytes, dialect) } else { bytes };
+        // Swapping the two marks lets the quick path read decimal commas too, and stop at a point.
+        let swap =
+            |&byte: &u8| if byte == b',' || byte == b'.' { byte ^ b',' ^ b'.' } else { byte };
+        let taken = match notation {
+            _ if notation.has_decimal_point() => block.plain_rows(bytes, dialect),
+            Notation::Given(_) | Notation::Found(_) if dialect.delimiter != b',' => {
+                block.plain_rows(&bytes.iter().map(swap).collect::<Vec<_>>(), dialect)
+            }
+            _ => 0,
+        };
+        let rest = &bytes[taken..];
         let plain_lines = block.len();
         if !rest.is_empty() {
             dialect.records(rest, |line, _, cells| {
@@ -130,14 +139,19 @@ impl Block {
         block
     }
 
-    /// Takes the leading lines that hold only plain numbers, without first cutting them into cells.
-    fn plain_rows<'a>(&mut self, mut bytes: &'a [u8], dialect: Dialect) -> &'a [u8] {
+    /// Takes the leading lines that hold only plain numbers and plain words, without first cutting
+    /// them into cells, and returns their length.
+    fn plain_rows(&mut self, bytes: &[u8], dialect: Dialect) -> usize {
+        let mut rest = bytes;
         loop {
-            let mut rest = bytes;
+            let (taken, words) = (bytes.len() - rest.len(), self.word_ends.len());
             for column in 1..=self.width {
-                let Ok((value, len)) = fast_float2::parse_partial::<f64, _>(rest) else { break };
+                let (bits, len) = match fast_float2::parse_partial::<f64, _>(rest) {
+                    Ok((value, len)) if value.is_finite() => (value.to_bits(), len),
+                    _ if rest.first().is_some_and(u8::is_ascii_alphabetic) => self.plain_word(rest),
+                    _ => break,
+                };
                 rest = match &rest[len..] {
-                    _ if !value.is_finite() => break,
                     [next, rest @ ..] if column < self.width && *next == dialect.delimiter => rest,
                     [next, rest @ ..] | [b'\r', next, rest @ ..]
                         if column == self.width && *next == dialect.line_end =>
@@ -146,15 +160,27 @@ impl Block {
                     }
                     _ => break,
                 };
-                self.cells.push(value.to_bits());
+                self.cells.push(bits);
             }
-            if self.cells.len() < (self.len() + 1) * self.width {
+            if self.cells.len() < (self.len() + 1) * self.width
+                || self.word_ends.len() == words + self.width
+            {
                 self.cells.truncate(self.len() * self.width);
-                return bytes;
+                return taken;
             }
             self.lines.push(self.len() as u32);
-            bytes = rest;
         }
+    }
+
+    #[inline(never)]
+    fn plain_word(&mut self, bytes: &[u8]) -> (u64, usize) {
+        let len = bytes
+            .iter()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte))
+            .count();
+        self.words.extend(bytes[..len].iter().map(|&byte| char::from(byte)));
+        self.word_ends.push(self.words.len());
+        (WORD | self.word_ends.len() as u64, len)
     }
 
     /// Adds a row, unless it is empty, a comment, a ruled line or an analyser's marker.
