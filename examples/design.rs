@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::io::{Write, stdout};
+
 use clap::Parser;
 use emishield::Result;
 use emishield::design::Requirement;
@@ -57,9 +59,9 @@ fn run(args: &Args) -> Result<()> {
     }
     let design = requirement.solve(&model)?;
     if args.json {
-        println!("{}", serde_json::json!(design))
+        writeln!(stdout(), "{}", serde_json::json!(design))?
     } else {
-        print!("{design}")
+        write!(stdout(), "{design}")?
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod common;
 
 use std::fmt::Display;
+use std::io::{Write, stdout};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -243,10 +244,16 @@ impl Args {
             (json["rows"], json["data"], json["summary"]) =
                 (rows.into(), self.data.origin().into(), json!(data.summary()));
             json["scores"] = scores.iter().map(|(name, scores)| (*name, json!(scores))).collect();
-            println!("{json}");
+            writeln!(stdout(), "{json}")?;
             return Ok(());
         }
-        println!("{}\n{}\n{text}\n{}", self.data.origin(), data.summary(), Scores::table(scores));
+        writeln!(
+            stdout(),
+            "{}\n{}\n{text}\n{}",
+            self.data.origin(),
+            data.summary(),
+            Scores::table(scores)
+        )?;
         let (part, shown) =
             if split.test.is_empty() { ("training", &split.train) } else { ("test", &split.test) };
         let row = shown.inputs().row(0).to_vec();
@@ -254,11 +261,12 @@ impl Args {
             .predict_interval(&row, 0.9)
             .map(|interval| format!("{interval} at 90%"))
             .or_else(|_| model.predict_one(&row).map(|value| format!("{value:.2}")));
-        println!(
+        writeln!(
+            stdout(),
             "First {part} row, {row:?}: observed {}, predicted {}",
             shown.targets()[0],
             answer.unwrap_or_else(|reason| format!("nothing, as {reason}"))
-        );
+        )?;
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 mod common;
 
-use std::fmt::Write;
+use std::io::{Write, stdout};
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
@@ -42,7 +42,7 @@ fn run(args: &Args) -> Result<()> {
         .select()
         .dataset_of_sweeps("file", mixes.parent().unwrap_or(Path::new(".")))?;
     let Fitted { model, report } = Auto::trainer().watch(common::progress_bar()).fit(&data)?;
-    println!("{origin}\n{}\n{report}", data.summary());
+    writeln!(stdout(), "{origin}\n{}\n{report}", data.summary())?;
 
     let held_out = Comparison { observed: &report.observed, predicted: &report.predicted };
     let figures = [
@@ -58,13 +58,14 @@ fn run(args: &Args) -> Result<()> {
     Model::from(model.clone()).save(args.output.join("model.json"))?;
 
     let (low, high) = args.band_ghz;
-    print!(
+    write!(
+        stdout(),
         "{}",
         Requirement::new(args.require, "thickness")
             .level(args.level)
             .band_hz(low * 1e9..=high * 1e9)
             .solve(&model)?
-    );
+    )?;
     Ok(())
 }
 
@@ -82,7 +83,7 @@ fn simulate_laboratory(folder: &Path) -> Result<PathBuf> {
             folder.join(&file),
             format!("# {}\nFrequency (GHz),SE (dB)\n{points}", common::SIMULATED),
         )?;
-        writeln!(mixes, "{file},{}", specimen[0][1..6].join(",")).expect("a string takes any text");
+        mixes += &format!("{file},{}\n", specimen[0][1..6].join(","));
     }
     std::fs::write(folder.join("mixes.csv"), mixes)?;
     Ok(folder.join("mixes.csv"))

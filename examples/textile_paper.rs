@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::io::{Write, stdout};
+
 use clap::Parser;
 use emishield::Result;
 use emishield::mapping::{Mapping, MinMax};
@@ -13,7 +15,11 @@ fn equations() -> Result<()> {
     for (equation, to) in [(1, 0.0..=1.0), (6, -1.0..=1.0)] {
         let mut content = [15.0];
         MinMax::new(5.0..=30.0, to.clone())?.forward(&mut content);
-        println!("Eq. {equation}  15% Ni/Cu, of 5 to 30%, mapped onto {to:?}: {:.1}", content[0]);
+        writeln!(
+            stdout(),
+            "Eq. {equation}  15% Ni/Cu, of 5 to 30%, mapped onto {to:?}: {:.1}",
+            content[0]
+        )?;
     }
 
     let sheet = Stack::new([Layer::sheet(10.0)]).response(1.5e9)?;
@@ -21,38 +27,43 @@ fn equations() -> Result<()> {
     let point =
         Sweep::from_magnitudes(&[1.5e9], &[sheet.reflected.sqrt()], &[sheet.transmitted.sqrt()])?
             .least();
-    println!(
+    writeln!(
+        stdout(),
         "Eq. 7  A 10 Ω/sq sheet passes {:.3}% of the power: SE = {:.2} dB",
         100.0 * sheet.transmitted,
         Sweep::from_powers(&[1.5e9], powers)?.least().se_db
-    );
-    println!(
+    )?;
+    writeln!(
+        stdout(),
         "Eq. 8  It reflects {:.1}%, and absorbs {:.1}%: S11 = {:.2} dB",
         100.0 * sheet.reflected,
         100.0 * sheet.absorbed,
         point.reflection_db().unwrap_or(0.0)
-    );
+    )?;
 
     for (content, se_db) in [(15, 25.92), (25, 26.86)] {
         let [general, professional] = [Use::General, Use::Professional].map(|class| {
             class.grade(se_db).map_or("ungraded".to_owned(), |grade| grade.to_string())
         });
-        println!(
+        writeln!(
+            stdout(),
             "Table 2  The paper's {content}% fabric, {se_db} dB: {general} for general use, {professional} for professional use"
-        );
+        )?;
     }
-    println!(
+    writeln!(
+        stdout(),
         "Only 20 to 30 dB as very good for general use is the paper's; the other limits were not checked against FTTS-FA-003."
-    );
+    )?;
     Ok(())
 }
 
 fn run(args: &common::PaperArgs) -> Result<()> {
     equations()?;
-    println!(
+    writeln!(
+        stdout(),
         "\nThe paper's method: a 70/15/15 split without frequency, and 10, 12, 15 or 18 logsig neurons"
-    );
-    println!("in one or two layers, by four algorithms, for up to 300 epochs.\n");
+    )?;
+    writeln!(stdout(), "in one or two layers, by four algorithms, for up to 300 epochs.\n")?;
     args.run(Study::textile(), common::TEXTILE)
 }
 

@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::io::{Write, stdout};
+
 use clap::Parser;
 use emishield::Result;
 use emishield::physics::{Conductive, Incidence, Layer, Relative, Stack};
@@ -58,9 +60,9 @@ fn run(Args { frequencies_hz, layers, angle: angle_deg, tm }: Args) -> Result<()
     });
     let responses =
         frequencies_hz.iter().map(|&hz| stack.response(hz)).collect::<Result<Vec<_>>>()?;
-    println!("frequency_hz,se_db,{}", common::POWER_COLUMNS);
+    writeln!(stdout(), "frequency_hz,se_db,{}", common::POWER_COLUMNS)?;
     for (hz, response) in frequencies_hz.iter().zip(responses) {
-        println!("{hz},{},{}", response.se_db, common::power_cells(Some(response)));
+        writeln!(stdout(), "{hz},{},{}", response.se_db, common::power_cells(Some(response)))?;
     }
     Ok(())
 }

@@ -30,6 +30,7 @@
 // A module imports only from the groups above its own, and from its own without a cycle.
 mod error;
 mod limits;
+mod span;
 mod text;
 
 mod kernel;

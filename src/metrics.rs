@@ -13,7 +13,7 @@
 use std::fmt;
 
 use crate::error::ensure;
-use crate::mapping::is_constant;
+use crate::span::is_constant;
 use crate::{Result, text};
 
 /// Observed and predicted values, named so that they cannot be swapped.
@@ -97,7 +97,7 @@ impl Metric for Score {
 
 /// The mean and the root mean square deviation of values that are not constant.
 fn spread(values: &[f64]) -> Option<(f64, f64)> {
-    let [least, greatest] = crate::mapping::span(values.iter().copied());
+    let [least, greatest] = crate::span::span(values.iter().copied());
     let view = ndarray::aview1(values);
     (!is_constant(least, greatest)).then_some((view.mean()?, view.std(0.0)))
 }

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each example uses its own part")]
 
+use std::io::{Write, stdout};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -191,9 +192,9 @@ pub(crate) struct PaperArgs {
 impl PaperArgs {
     pub(crate) fn run(&self, study: Study, bundled: &str) -> Result<()> {
         let (_, data) = self.data.load(bundled)?;
-        println!("{}", self.data.origin());
+        writeln!(stdout(), "{}", self.data.origin())?;
         let report = study.seed(self.seed).watch(progress_bar()).run(&data)?;
-        print!("{report}");
+        write!(stdout(), "{report}")?;
         self.plots.iter().try_for_each(|folder| {
             save_figures(folder, plot::study(&report, &data)?, &self.data.origin())
         })

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Dataset, Samples};
-use crate::mapping::span;
+use crate::span::span;
 use crate::text;
 
 /// What a dataset holds, and which columns were recognised. It prints as a table.

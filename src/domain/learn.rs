@@ -6,7 +6,7 @@ use super::pair::{self, Axis};
 use super::{Category, Cloud, Domain, EVERYTHING, Gap, Pair, STRIP};
 use crate::dataset::Checked;
 use crate::kernel::{LANES, Lanes, transpose, with_scratch};
-use crate::mapping::{ROUNDING, is_constant};
+use crate::span::{ROUNDING, is_constant};
 
 /// How far past the data an input may go, as a share of its range.
 const MARGIN: f64 = 0.05;

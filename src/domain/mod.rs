@@ -1,22 +1,20 @@
 //! Where a model can answer.
 
+mod check;
 mod cloud;
 mod learn;
 mod pair;
 
-use std::borrow::Borrow;
 use std::cell::Cell;
 use std::ops::RangeInclusive;
-
-use fearless_simd::{Level, Simd, dispatch};
 
 pub(crate) use cloud::Cloud;
 pub(crate) use pair::Pair;
 
+use crate::Result;
 use crate::dataset::{Checked, Samples, Schema};
-use crate::error::{ensure, error};
-use crate::kernel::{LANES, Lanes, transpose, with_scratch, within};
-use crate::{Error, Result, text};
+use crate::error::ensure;
+use crate::kernel::Lanes;
 
 thread_local!(static STRIP: Cell<Vec<Lanes>> = const { Cell::new(Vec::new()) });
 
@@ -73,15 +71,6 @@ pub(crate) struct Category {
 pub(crate) struct Gap {
     input: usize,
     between: [f64; 2],
-}
-
-/// The rule that a row breaks.
-enum Breach<'a> {
-    Range(usize),
-    Level(&'a Category),
-    Gap(&'a Gap),
-    Pair(&'a Pair),
-    Cloud(&'a Cloud),
 }
 
 impl Domain {
@@ -150,163 +139,6 @@ impl Domain {
         for input in (0..self.ranges.len()).filter(|&input| ignores(input)) {
             self.ranges[input] = earlier.ranges[input];
         }
-    }
-
-    /// Whether the row has the right length and its inputs are inside.
-    #[inline]
-    pub(crate) fn admits(&self, row: &[f64]) -> bool {
-        let in_range = |(value, range): (&f64, &[f64; 2])| *value >= range[0] && *value <= range[1];
-        row.len() == self.ranges.len()
-            && if self.is_box() {
-                row.iter().zip(&self.ranges).all(in_range)
-            } else {
-                self.breach_of_one(row).is_none()
-            }
-    }
-
-    /// Whether the ranges are all that an input is held to, which is quicker to check.
-    #[inline]
-    fn is_box(&self) -> bool {
-        self.categories.len() | self.gaps.len() | self.pairs.len() == 0
-            && !self.cloud.as_ref().is_some_and(Cloud::binds)
-    }
-
-    fn breach_of_one(&self, row: &[f64]) -> Option<Breach<'_>> {
-        self.breach::<1, _>(row.as_chunks::<1>().0)
-    }
-
-    /// A test of whether all the rows of a batch and their results are inside.
-    pub(crate) fn batch_test(&self) -> impl Fn(&[f64], &[f64]) -> bool {
-        // With the ranges repeated for eight rows, a box is checked without transposing.
-        let width = self.ranges.len();
-        let [lows, highs] = [0, 1]
-            .map(|end| self.ranges.iter().map(|range| range[end]).collect::<Vec<_>>().repeat(8));
-        move |rows, results| {
-            rows.len() == results.len() * width
-                && with_scratch(&STRIP, width, Lanes::ZERO, |strip| {
-                    dispatch!(Level::new(), simd => {
-                        let mut inside = results.iter().fold(true, |all, &value| all & self.admits_result(value));
-                        if self.is_box() {
-                            return inside && within(simd, rows, &lows, &highs);
-                        }
-                        for start in (0..rows.len()).step_by(LANES * width) {
-                            transpose(simd.level(), &rows[start..], strip);
-                            inside &= self.breach::<LANES, _>(strip).is_none();
-                        }
-                        inside
-                    })
-                })
-        }
-    }
-
-    /// Whether the model may give this result.
-    #[inline]
-    pub(crate) fn admits_result(&self, value: f64) -> bool {
-        (value >= self.output[0]) & (value <= self.output[1]) & self.refusal.is_none()
-    }
-
-    /// The first rule that any of `N` rows breaks. Written on arrays, it serves one row and a strip alike.
-    #[inline(always)]
-    fn breach<const N: usize, C: Borrow<[f64; N]>>(&self, columns: &[C]) -> Option<Breach<'_>> {
-        #[inline(always)]
-        fn any<const N: usize>(values: &[f64; N], test: impl Fn(f64) -> bool) -> bool {
-            values.iter().fold(false, |found, &value| found | test(value))
-        }
-        for category in &self.categories {
-            if any(columns[category.input].borrow(), |v| {
-                v as usize as f64 != v || category.seen.get(v as usize) != Some(&true)
-            }) {
-                return Some(Breach::Level(category));
-            }
-        }
-        for (input, (&[least, greatest], values)) in self.ranges.iter().zip(columns).enumerate() {
-            if any(values.borrow(), |v| !((v >= least) & (v <= greatest))) {
-                return Some(Breach::Range(input));
-            }
-        }
-        for gap in &self.gaps {
-            if any(columns[gap.input].borrow(), |v| (v > gap.between[0]) & (v < gap.between[1])) {
-                return Some(Breach::Gap(gap));
-            }
-        }
-        for pair in &self.pairs {
-            if !pair.admits(columns) {
-                return Some(Breach::Pair(pair));
-            }
-        }
-        match &self.cloud {
-            Some(cloud) if cloud.binds() && any(&cloud.squared_distances(columns), |d| d > 1.0) => {
-                Some(Breach::Cloud(cloud))
-            }
-            _ => None,
-        }
-    }
-
-    /// How far a row is from the centre of the training data: 1 is the edge of the domain.
-    pub(crate) fn remoteness(&self, row: &[f64]) -> f64 {
-        let cloud = self.cloud.as_ref().filter(|_| row.len() == self.ranges.len());
-        cloud.map_or(0.0, |cloud| cloud.squared_distances::<1, _>(row.as_chunks::<1>().0)[0].sqrt())
-    }
-
-    /// Why the model declines a row of finite inputs for which its equation gives `value`.
-    #[cold]
-    pub(crate) fn reason(&self, schema: &Schema, row: &[f64], value: f64) -> Error {
-        let (inputs, target) = (schema.inputs(), schema.target());
-        if self.ranges.len() != inputs.len() {
-            return error!(
-                InvalidData,
-                "the domain has {} ranges, and the schema has {} inputs",
-                self.ranges.len(),
-                inputs.len()
-            );
-        }
-        if let Some(refusal) = &self.refusal {
-            return error!(Declined, "{refusal}; the equation gives {}", target.show(value));
-        }
-        let given =
-            |input: usize| format!("{} = {}", inputs[input].name(), inputs[input].show(row[input]));
-        let span = |column: &crate::dataset::Column, [low, high]: [f64; 2]| {
-            format!("{} to {}", text::number(low), column.show(high))
-        };
-        let message = match self.breach_of_one(row) {
-            Some(Breach::Range(input)) => format!(
-                "{} is outside the model's range of {}",
-                given(input),
-                span(&inputs[input], self.ranges[input])
-            ),
-            Some(Breach::Level(Category { input, seen })) => {
-                let known = inputs[*input].levels().iter().zip(seen).filter(|(_, seen)| **seen);
-                format!(
-                    "{} was not in the training data; the known levels are {}",
-                    given(*input),
-                    text::names(known.map(|(level, _)| level))
-                )
-            }
-            Some(Breach::Gap(gap)) => format!(
-                "{} is in a gap in the training data, from {}",
-                given(gap.input),
-                span(&inputs[gap.input], gap.between)
-            ),
-            Some(Breach::Pair(pair)) => {
-                let [first, second] = pair.inputs().map(given);
-                format!("nothing near {first} was seen together with {second}")
-            }
-            Some(Breach::Cloud(cloud)) => {
-                let (input, expected) = cloud.oddest(row);
-                format!(
-                    "this combination is far from all the training data: the other inputs go with about {}, not {}",
-                    text::statistic(expected),
-                    given(input)
-                )
-            }
-            None if value.is_finite() => format!(
-                "the result, {}, is outside the plausible range of {}",
-                target.show(value),
-                span(target, self.output)
-            ),
-            None => return error!(Numerical, "the model has no finite value here"),
-        };
-        Error::new(crate::ErrorKind::Declined, message)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use crate::dataset::rows_by_label;
 use crate::error::ensure;
-use crate::mapping::span;
 use crate::model::{Predict, check_level};
+use crate::span::span;
 use crate::{Result, text};
 
 /// Quantiles are kept in steps of one over this, so the model's size does not grow with its data.

@@ -7,7 +7,8 @@ use serde::ser::SerializeStruct;
 use super::Uncertainty;
 use super::uncertainty::f_tail;
 use crate::dataset::{Checked, Schema};
-use crate::mapping::{Encoding, Transform, is_constant};
+use crate::mapping::{Encoding, Transform};
+use crate::span::is_constant;
 use crate::text;
 
 /// Estimates with their standard errors and tests. It prints as a table. `None` is undefined.

@@ -88,7 +88,7 @@ impl Logarithms {
         if self == Self::None
             || least <= 0.0
             || data.schema.inputs()[input].is_category()
-            || super::is_constant(least.ln(), greatest.ln())
+            || crate::span::is_constant(least.ln(), greatest.ln())
         {
             return false;
         }
@@ -138,7 +138,7 @@ impl Encoding {
         features.retain(|feature| {
             let [least, greatest] = data.spans[feature.input];
             let occurs = !matches!(feature.transform, Transform::Level(level) if !data.levels_seen[feature.input][level]);
-            occurs && !super::is_constant(least, greatest)
+            occurs && !crate::span::is_constant(least, greatest)
         });
         for feature in &mut features {
             let [least, greatest] = data.spans[feature.input];

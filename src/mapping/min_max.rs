@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Mapping, is_constant, span};
+use super::Mapping;
 use crate::Result;
 use crate::error::ensure;
+use crate::span::{is_constant, span};
 
 /// The straight line that takes one range onto another. Like MATLAB's `mapminmax`, it does not clip.
 ///

@@ -20,6 +20,8 @@ mod grade;
 mod law;
 #[cfg(feature = "train")]
 mod material;
+#[cfg(feature = "train")]
+mod material_fit;
 mod specimens;
 mod sweep;
 
@@ -27,5 +29,7 @@ pub use grade::{Grade, Use};
 #[cfg(feature = "train")]
 pub use law::Law;
 #[cfg(feature = "train")]
-pub use material::{Material, MaterialFit, Parameter};
+pub use material::{Material, Parameter};
+#[cfg(feature = "train")]
+pub use material_fit::MaterialFit;
 pub use sweep::{Point, Powers, Sweep};

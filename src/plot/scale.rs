@@ -5,7 +5,7 @@ use std::ops::Range;
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 use plotters::coord::types::RangedCoordf64;
 
-use crate::mapping::{is_constant, span};
+use crate::span::{is_constant, span};
 use crate::text;
 
 #[derive(Clone, Debug, Default)]

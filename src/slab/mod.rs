@@ -18,15 +18,17 @@
 //! ```
 
 mod law;
+mod mixes;
 mod problem;
 mod report;
 mod trainer;
 
 use std::cell::Cell;
 
+pub(crate) use mixes::{Mixes, fit_laws};
 pub use report::SlabReport;
 pub use trainer::SlabTrainer;
-pub(crate) use trainer::{Mixes, USUAL_NOISE_DB, fit_laws};
+pub(crate) use trainer::USUAL_NOISE_DB;
 
 use crate::Result;
 use crate::dataset::Schema;

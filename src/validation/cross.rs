@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use super::{CrossValidationReport, FoldNote};
 use crate::dataset::{Checked, Dataset, Grouping, Samples, Splitter};
 use crate::error::{ensure, error};
-use crate::mapping::is_constant;
 use crate::metrics::Comparison;
 use crate::model::{Fit, Predict};
 use crate::random::Random;
+use crate::span::is_constant;
 use crate::watch::Watcher;
 use crate::{Result, parallel, text};
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::block::starts_comment;
+use super::dialect::starts_comment;
 use super::number::{could_be_number, is_missing};
 use crate::dataset::Unit;
 use crate::error::{ensure, error};

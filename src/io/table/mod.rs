@@ -1,7 +1,9 @@
 //! Tables as people save them.
 
 mod block;
+mod chunks;
 mod columns;
+mod dialect;
 mod layout;
 mod number;
 mod reader;

@@ -6,7 +6,9 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::Table;
-use super::block::{Block, Dialect, tidy};
+use super::block::Block;
+use super::chunks::Chunks;
+use super::dialect::{Dialect, tidy};
 use super::layout::{Layout, Row};
 use super::number::{Decimal, Notation};
 use crate::dataset::Column;
@@ -14,8 +16,6 @@ use crate::error::{ensure, error};
 use crate::io::file;
 use crate::{Result, limits, parallel, text};
 
-/// Bytes that are parsed together, in the cache.
-const CHUNK: usize = 256 << 10;
 /// The rows that show the layout. The decimal mark goes by a whole chunk.
 pub(super) const LAYOUT_ROWS: usize = 300;
 /// In order of preference when they read equally well.
@@ -153,7 +153,7 @@ impl TableReader {
             InvalidSetting,
             "the separator must be ASCII punctuation, a tab or a space"
         );
-        let mut chunks = Chunks { source, rest: Vec::new(), total: 0, is_done: false };
+        let mut chunks = Chunks::new(source);
         let head = chunks.next().transpose()?.unwrap_or_default();
         ensure!(
             !head.contains(&0),
@@ -251,57 +251,5 @@ impl TableReader {
                 Err(failure.unwrap_or_else(|| error!(InvalidData, "the table is empty")))
             }
         }
-    }
-}
-
-/// A stream cut at line ends that are outside quotes.
-struct Chunks<R> {
-    source: R,
-    rest: Vec<u8>,
-    total: u64,
-    is_done: bool,
-}
-
-impl<R: Read> Chunks<R> {
-    fn read(&mut self) -> Result<Vec<u8>> {
-        let mut bytes = std::mem::take(&mut self.rest);
-        loop {
-            // Doubling keeps the search linear when a stray quote hides every line end.
-            let wanted = CHUNK.max(bytes.len());
-            bytes.reserve(wanted);
-            let read = (&mut self.source).take(wanted as u64).read_to_end(&mut bytes)?;
-            self.total += read as u64;
-            file::check_size(self.total, limits::TABLE_BYTES)?;
-            ensure!(
-                bytes.len() as u64 <= limits::FILE_BYTES,
-                TooLarge,
-                "a line or a quoted cell is longer than the limit of {} MiB",
-                limits::FILE_BYTES >> 20
-            );
-            if read < wanted {
-                self.is_done = true;
-                return Ok(bytes);
-            }
-            let (mut quotes, mut counted) =
-                (memchr::memchr_iter(b'"', &bytes).count(), bytes.len());
-            let cut = memchr::memrchr2_iter(b'\n', b'\r', &bytes).find(|&end| {
-                quotes -=
-                    memchr::memchr_iter(b'"', &bytes[end..std::mem::replace(&mut counted, end)])
-                        .count();
-                quotes % 2 == 0
-            });
-            if let Some(cut) = cut {
-                self.rest = bytes.split_off(cut + 1);
-                return Ok(bytes);
-            }
-        }
-    }
-}
-
-impl<R: Read> Iterator for Chunks<R> {
-    type Item = Result<Vec<u8>>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        (!self.is_done).then(|| self.read().inspect_err(|_| self.is_done = true))
     }
 }

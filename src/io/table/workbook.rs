@@ -5,7 +5,8 @@ use std::io::Cursor;
 
 use calamine::{Data, Reader, Sheets};
 
-use super::block::{Block, tidy};
+use super::block::Block;
+use super::dialect::tidy;
 use super::layout::{Layout, Row};
 use super::number::Notation;
 use super::reader::LAYOUT_ROWS;
