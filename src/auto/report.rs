@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::dataset::{Dataset, Grouping, Samples, Unit};
+use crate::dataset::{Dataset, Grouping, Samples};
 use crate::metrics::Scores;
 use crate::text;
 
@@ -52,10 +52,7 @@ pub(super) fn cautions(
     physical: bool,
 ) -> impl Iterator<Item = String> {
     let schema = data.schema();
-    let length = schema
-        .inputs()
-        .iter()
-        .find(|column| column.unit().is_some_and(|unit| Unit::conversion(unit, "m").is_some()));
+    let length = schema.inputs().iter().find(|column| column.converts_to("m"));
     let unused =
         length.filter(|_| physical && schema.frequency().is_some() && schema.thickness().is_none());
 

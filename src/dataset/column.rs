@@ -107,6 +107,10 @@ impl Column {
         quantity(&self.name)
     }
 
+    pub(crate) fn converts_to(&self, unit: &str) -> bool {
+        self.unit().is_some_and(|own| Unit::conversion(own, unit).is_some())
+    }
+
     /// Whether the name is one that laboratories give the total SE.
     pub(crate) fn is_named_se(&self) -> bool {
         ["se", "set", "setotal", "totalse", "emse", "emise", "shieldingeffectiveness"]

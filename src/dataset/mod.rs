@@ -29,8 +29,7 @@ pub(crate) use align::{level_key, match_column};
 pub(crate) use checked::{Checked, row_major};
 pub use column::Column;
 #[cfg(feature = "io")]
-pub(crate) use name::Conversion;
-pub(crate) use name::Unit;
+pub(crate) use name::{Conversion, Unit};
 pub use owned::Dataset;
 pub use samples::Samples;
 pub(crate) use samples::number_in_order;

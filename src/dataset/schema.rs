@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::align::level_key;
-use super::{Column, Unit, find_column};
+use super::{Column, find_column};
 use crate::error::{ensure, error};
 use crate::{Result, limits, text};
 
@@ -80,9 +80,7 @@ impl Schema {
                 .iter()
                 .position(|c| !c.is_category() && c.quantity().starts_with(prefix))
         };
-        let in_hz = |column: &Column| {
-            column.unit().is_some_and(|unit| Unit::conversion(unit, "Hz").is_some())
-        };
+        let in_hz = |column: &Column| column.converts_to("Hz");
         let inputs = &columns[..columns.len() - 1];
         let only_in_hz = inputs
             .iter()
@@ -189,8 +187,15 @@ impl Schema {
             error!(InvalidSetting, "an input such as `{example}` is needed; name it so, or say which input it is before training")
         })?;
         let column = &self.inputs()[input];
-        let conversion = column.unit().and_then(|from| Unit::conversion(from, unit)).ok_or_else(|| {
-            error!(InvalidSetting, "{} needs a unit that converts to {unit}: end its name with one, as in `{example}`", text::quoted(column.name()))
+        let conversion = column
+            .unit()
+            .and_then(|from| super::name::Unit::conversion(from, unit))
+            .ok_or_else(|| {
+            error!(
+                InvalidSetting,
+                "{} needs a unit that converts to {unit}: end its name with one, as in `{example}`",
+                text::quoted(column.name())
+            )
         })?;
         Ok((input, conversion.apply(1.0)))
     }

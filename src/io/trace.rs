@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::touchstone::ports_in_name;
 use super::{Table, Touchstone, file};
 use crate::dataset::{Column, Unit};
 use crate::error::{ensure, error};
@@ -31,14 +30,15 @@ impl Sweep {
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        let is_named =
-            extension == "ts" || extension.ends_with('p') || ports_in_name(path).is_some();
-        if is_named || (["", "txt", "dat"].contains(&&*extension) && Touchstone::read(path).is_ok())
-        {
-            let network = Touchstone::read(path)?;
-            return file::naming(path, || network.sweep(1, 2));
+        let network = match &*extension {
+            named if named == "ts" || named.ends_with('p') => Some(Touchstone::read(path)?),
+            "" | "txt" | "dat" => Touchstone::read(path).ok(),
+            _ => None,
+        };
+        match network {
+            Some(network) => file::naming(path, || network.sweep(1, 2)),
+            None => Table::read(path)?.sweep(),
         }
-        Table::read(path)?.sweep()
     }
 }
 
@@ -87,7 +87,7 @@ impl Table {
     pub fn sweep(&self) -> Result<Sweep> {
         self.naming(|| {
             let columns = self.columns();
-            let is_frequency = |column: &Column| column.quantity().starts_with("freq") || column.unit().is_some_and(|unit| unit.ends_with("Hz"));
+            let is_frequency = |column: &Column| column.quantity().starts_with("freq") || column.converts_to("Hz");
             let frequency = columns.iter().position(is_frequency).unwrap_or(0);
             let values = self.column(frequency)?;
             let conversion = columns[frequency].unit().or(Unit::parse(columns[frequency].name()).map(|unit| unit.symbol)).or(values.iter().any(|&value| value >= SURELY_HZ).then_some("Hz"));
@@ -101,10 +101,6 @@ impl Table {
             let reflection = |point: usize| reflections.as_ref().map(|losses| 10f64.powf(-losses[point] / 20.0));
             Sweep::with_reflections(&frequencies_hz, se_db.into_iter().enumerate().map(|(point, se_db)| (se_db, reflection(point))))
         })
-    }
-
-    fn column(&self, position: usize) -> Result<Vec<f64>> {
-        Ok(self.matrix(&[position.into()])?.into_raw_vec_and_offset().0)
     }
 
     /// -20·log of an S-parameter's magnitude, if the table has it.

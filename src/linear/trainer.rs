@@ -11,6 +11,7 @@ use crate::error::ensure;
 use crate::linalg::{LinearSolver, PureRust};
 use crate::mapping::{Encoding, Feature, Logarithms, MinMax, Transform};
 use crate::model::{Domain, Fit, Fitted, Predict};
+use crate::optimize::dot;
 use crate::{Result, limits};
 
 /// Settings for ordinary least squares, by QR on scaled columns.
@@ -155,7 +156,6 @@ impl LinearTrainer {
                 .zip(&*share)
                 .for_each(|(change, q)| *change += q * (data.targets[position] - *value));
         }
-        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
         if let [share] = &shares[..] {
             let rest = 1.0 - dot(share, share);
             return (rest * AMPLIFICATION > 1.0)

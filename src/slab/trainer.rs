@@ -140,10 +140,11 @@ impl Fit for SlabTrainer {
         };
         report.judge(is_tested);
 
-        let mut domain = Domain::of(&checked, &[]);
+        let bridged: &[usize] =
+            if report.describes_data { &[input, laws.frequency.0] } else { &[] };
+        let mut domain = Domain::of(&checked, bridged);
         if report.describes_data {
-            domain = Domain::of(&checked, &[input, laws.frequency.0])
-                .with_output_range(0.0..=f64::MAX)?;
+            domain = domain.with_output_range(0.0..=f64::MAX)?;
             // With one thickness the data never tested the formula, so it is trusted only a little way.
             for reach in REACHES.into_iter().take_while(|&reach| is_tested || reach <= 2.0) {
                 domain.ranges[input][0] = thinnest / reach;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::dialect::{Dialect, starts_comment, tidy};
+use super::dialect::{Dialect, is_ruled, starts_comment, tidy};
 use super::number::{Notation, could_be_number};
 use crate::Result;
 use crate::dataset::Column;
@@ -156,9 +156,7 @@ impl Block {
             }
         }
         self.cells.resize(start + self.width, WORD);
-        let is_marker = |cell: &str| {
-            cell == "END" || cell.starts_with("BEGIN ") || cell.chars().all(|c| "-=_".contains(c))
-        };
+        let is_marker = |cell: &str| cell == "END" || cell.starts_with("BEGIN ") || is_ruled(cell);
         let only_markers = || {
             (0..self.width).all(|column| matches!(self.cell(self.len(), column), Cell::Word(word) if is_marker(word)))
         };

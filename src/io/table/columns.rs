@@ -32,6 +32,10 @@ pub(in crate::io) struct Labels {
 }
 
 impl Table {
+    pub(in crate::io) fn column(&self, position: usize) -> Result<Vec<f64>> {
+        Ok(self.matrix(&[position.into()])?.into_raw_vec_and_offset().0)
+    }
+
     pub(super) fn cells(&self, column: usize) -> impl Iterator<Item = Cell<'_>> {
         self.blocks
             .iter()

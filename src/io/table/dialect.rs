@@ -71,3 +71,8 @@ pub(super) fn tidy(cell: &str) -> &str {
 pub(super) fn starts_comment(cell: &str) -> bool {
     (cell.starts_with(['#', '!', '%']) || cell.starts_with("//")) && !is_missing(cell)
 }
+
+/// Whether the cell could be part of a ruled line.
+pub(super) fn is_ruled(cell: &str) -> bool {
+    cell.chars().all(|c| "-=_".contains(c))
+}

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::dialect::starts_comment;
+use super::dialect::{is_ruled, starts_comment};
 use super::number::{could_be_number, is_missing};
 use crate::dataset::Unit;
 use crate::error::{ensure, error};
@@ -81,7 +81,7 @@ impl Layout {
                 .iter()
                 .filter(|&&column| row.cells.get(column).is_some_and(|cell| !is_missing(cell)))
                 .count();
-            let is_rule = row.cells.iter().all(|cell| cell.chars().all(|c| "-=_".contains(c)));
+            let is_rule = row.cells.iter().all(|cell| is_ruled(cell));
             !is_rule
                 && !has_data(row)
                 && named * 2 > pattern.len()

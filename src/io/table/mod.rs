@@ -74,12 +74,7 @@ impl Table {
 
     /// One column, which must hold only numbers.
     pub fn numbers(&self, name: &str) -> Result<Vec<f64>> {
-        self.naming(|| {
-            Ok(self
-                .matrix(&[find_column(&self.columns, name)?.into()])?
-                .into_raw_vec_and_offset()
-                .0)
-        })
+        self.naming(|| self.column(find_column(&self.columns, name)?))
     }
 
     /// A dataset with this target. A column named `specimen` is the group, and the rest are inputs.

@@ -118,7 +118,7 @@ impl Touchstone {
 }
 
 /// The `N` of an extension `.sNp`.
-pub(super) fn ports_in_name(path: &Path) -> Option<usize> {
+fn ports_in_name(path: &Path) -> Option<usize> {
     path.extension()?.to_str()?.to_lowercase().strip_prefix('s')?.strip_suffix('p')?.parse().ok()
 }
 
