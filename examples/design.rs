@@ -8,7 +8,8 @@ use clap::Parser;
 use emishield::Result;
 use emishield::design::Requirement;
 
-/// Finds the least of one input that reaches a required SE over a band, inside the model's domain.
+/// Finds the least of one input that reaches a required SE over a band. An input leaves its
+/// measured range only where --fix says so. If the SE is out of reach, the error gives the nearest design.
 ///
 /// For instance: design mortar.json --least fibre_vol_pct --require 20 --band-ghz 1,6
 /// --fix thickness_mm=20,water_cement=0.4,sand_cement=1,aspect_ratio=625
@@ -31,6 +32,9 @@ struct Args {
     /// The level of the interval whose lower bound must reach the SE
     #[arg(long, default_value_t = 0.9)]
     level: f64,
+    /// Design on the prediction itself. A model without intervals needs this
+    #[arg(long, conflicts_with = "level")]
+    no_margin: bool,
     /// Print one JSON object instead of the report
     #[arg(long)]
     json: bool,
@@ -46,6 +50,9 @@ fn run(args: &Args) -> Result<()> {
     let model = args.model.load()?;
     let schema = emishield::Predict::schema(&model);
     let mut requirement = Requirement::new(args.require, &args.least).level(args.level);
+    if args.no_margin {
+        requirement = requirement.without_margin();
+    }
     if let Some((low, high)) = args.band_ghz {
         requirement = requirement.band_hz(low * 1e9..=high * 1e9);
     }

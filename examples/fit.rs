@@ -22,7 +22,7 @@ struct Args {
     /// The learner [default: auto, or mlp if a network's option is given]
     #[arg(long, value_enum)]
     model: Option<Kind>,
-    /// Training, validation and test shares of the specimens [default: 100,0,0 for auto, else 70,15,15]
+    /// Training, validation and test shares of the mixes [default: 100,0,0 for auto, else 70,15,15]
     #[arg(long, value_name = "70,15,15", value_parser = shares)]
     split: Option<[f64; 3]>,
     /// The seed of the split and the weights
@@ -72,6 +72,7 @@ enum Kind {
     Mlp,
     Auto,
     Slab,
+    Gp,
 }
 
 fn shares(text: &str) -> Result<[f64; 3], String> {
@@ -124,14 +125,14 @@ fn outcome<M: Into<Model>, R: Display + serde::Serialize>(
 }
 
 impl Args {
-    /// Intervals come `by_default` only where there are enough specimens for 90%.
+    /// Intervals come `by_default` only where there are enough mixes for 90%.
     fn fit<F: Fit<Model: Into<Model>, Report: Display + serde::Serialize>>(
         &self,
         learner: F,
         data: &Dataset,
         by_default: bool,
     ) -> Result<Outcome> {
-        if self.intervals || (by_default && data.summary().specimens >= 9) {
+        if self.intervals || (by_default && data.summary().mixes >= 9) {
             return Conformal::new(learner).seed(self.seed).fit(data).map(outcome);
         }
         learner.fit(data).map(outcome)
@@ -140,7 +141,8 @@ impl Args {
     fn train(&self, kind: Kind, split: &Split) -> Result<Outcome> {
         let (train, target) = (&split.train, split.train.schema().target());
         Ok(match kind {
-            Kind::Slab => self.fit(Slab::trainer().seed(self.seed), train, true)?,
+            Kind::Slab => self.fit(Slab::trainer().seed(self.seed), train, false)?,
+            Kind::Gp => self.fit(GaussianProcess::trainer().seed(self.seed), train, false)?,
             Kind::Mlp if self.intervals => {
                 self.fit(self.network.trainer(self.seed), train, true)?
             }

@@ -64,7 +64,7 @@ fn run(args: &Args) -> Result<()> {
         Requirement::new(args.require, "thickness")
             .level(args.level)
             .band_hz(low * 1e9..=high * 1e9)
-            .solve(&model)?
+            .nearest(&model)?
     )?;
     Ok(())
 }

@@ -29,6 +29,8 @@ pub enum ErrorKind {
     InvalidSetting,
     /// The model does not know the answer: the question is outside its domain.
     Declined,
+    /// No design meets the requirement.
+    OutOfReach,
     /// There are too few rows or specimens for what was asked.
     TooFewSamples,
     /// The input is past one of the crate's stated limits.

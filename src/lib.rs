@@ -33,6 +33,8 @@ mod limits;
 mod span;
 mod text;
 
+#[cfg(feature = "train")]
+mod distribution;
 mod kernel;
 #[cfg(feature = "train")]
 pub mod linalg;
@@ -43,6 +45,8 @@ mod random;
 #[cfg(feature = "train")]
 mod watch;
 
+pub mod physics;
+
 pub mod dataset;
 mod domain;
 pub mod mapping;
@@ -51,7 +55,6 @@ pub mod metrics;
 mod optimize;
 
 pub mod model;
-pub mod physics;
 
 pub mod linear;
 pub mod measurement;
@@ -67,6 +70,8 @@ pub mod auto;
 pub mod design;
 #[cfg(feature = "train")]
 pub mod explain;
+#[cfg(feature = "train")]
+pub mod gp;
 #[cfg(feature = "train")]
 pub mod interval;
 #[cfg(feature = "train")]

@@ -11,6 +11,12 @@ pub(crate) const MAGNITUDE: f64 = 1e100;
 /// Weights or coefficients under a method that holds a square matrix of them.
 #[cfg(feature = "train")]
 pub(crate) const DENSE_WEIGHTS: usize = 4_000;
+/// Rows that a Gaussian process holds. It takes a subset of a larger table.
+#[cfg(feature = "train")]
+pub(crate) const PROCESS_ROWS: usize = 2_000;
+/// Weights of the physical learner: about 20 for each amount in a mix, 6 for each level and 2 for each source.
+#[cfg(feature = "train")]
+pub(crate) const PHYSICAL_WEIGHTS: usize = 800;
 /// Bytes of a text table, which is streamed.
 #[cfg(feature = "io")]
 pub(crate) const TABLE_BYTES: u64 = 4 << 30;

@@ -10,6 +10,7 @@ pub use crate::model::{Fit, Fitted, Predict};
 pub use crate::{
     auto::Auto,
     dataset::Splitter,
+    gp::GaussianProcess,
     interval::Conformal,
     slab::Slab,
     validation::{CrossValidation, Search},

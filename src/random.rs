@@ -23,6 +23,16 @@ impl Random {
         2.0 * self.unit() - 1.0
     }
 
+    /// Standard normal, by the Box-Muller transform.
+    pub(crate) fn normal(&mut self) -> f64 {
+        (-2.0 * (1.0 - self.unit()).ln()).sqrt() * (std::f64::consts::TAU * self.unit()).cos()
+    }
+
+    /// Whether the Metropolis rule takes a move that adds `gain` to the logarithm of the density.
+    pub(crate) fn accepts(&mut self, gain: f64) -> bool {
+        gain >= 0.0 || self.unit() < gain.exp()
+    }
+
     /// Uniform in `0..count`.
     pub(crate) fn below(&mut self, count: usize) -> usize {
         ((u128::from(self.0.next_u64()) * count as u128) >> 64) as usize

@@ -6,7 +6,7 @@ use std::fmt;
 use std::ops::ControlFlow;
 
 use crate::Result;
-use crate::dataset::{Dataset, Grouping, Samples, Split, Splitter, Summary};
+use crate::dataset::{Dataset, Grouping, Samples, Split, Splitter, Summary, count_labels};
 use crate::linear::{Linear, LinearReport};
 use crate::metrics::{Score, Scores};
 use crate::mlp::{Activation, Algorithm, Damping, Mlp, MlpReport, MlpTrainer};
@@ -76,7 +76,8 @@ impl Study {
     }
 
     /// A 70/15/15 split, without frequency among the inputs. Then a search over 10, 12, 15 and 18
-    /// logsig neurons × one or two hidden layers × four algorithms, for up to 300 epochs.
+    /// logsig neurons × one or two hidden layers × four algorithms, for up to 300 epochs. The validation
+    /// rows stop each one and choose the winner.
     pub fn textile() -> Self {
         Self { paper: Paper::Textile, repeats: 1, ..Self::cement() }
     }
@@ -111,33 +112,21 @@ impl Study {
                 .collect();
             data = data.select_inputs(&kept)?;
         }
-        // With a group for each row, the learners' own validation splits are row-wise too.
-        let single_rows = data.clone().with_groups(0..data.len())?;
-        let (splitter, validation, metric) = match self.paper {
-            Paper::Cement => (
-                Splitter::new(70.0, 0.0, 30.0).within_sources(data.sources().is_some()),
-                CrossValidation::leave_one_out(),
-                Score::Rmse,
-            ),
-            Paper::Textile => {
-                (Splitter::new(70.0, 15.0, 15.0), CrossValidation::hold_out(0.15), Score::Mse)
+        let splitter = match self.paper {
+            Paper::Cement => {
+                Splitter::new(70.0, 0.0, 30.0).within_sources(data.sources().is_some())
             }
+            Paper::Textile => Splitter::new(70.0, 15.0, 15.0),
         };
         let split = splitter.grouping(Grouping::Row).seed(self.seed).split(&data)?;
-        let mut validation =
-            validation.grouping(Grouping::Row).repeats(self.repeats).seed(self.seed);
-        validation.watcher = self.watcher.clone();
-
         let candidates = self.candidates();
-        let search = Search::new(validation, candidates.clone()).metric(metric);
-        let search = search
-            .fit(if self.paper == Paper::Cement { &split.train } else { &single_rows })?
-            .report;
+        let search = self.search(&candidates, &split)?;
         let winner = &candidates[search.winner].1;
         let Fitted { model: network, report: training } = winner.fit_split(&split)?;
         let Fitted { model: linear, report: regression } = Linear::trainer().fit(&split.train)?;
 
-        let by_specimen = CrossValidation::k_fold(summary.specimens.clamp(2, 10)).seed(self.seed);
+        let by_specimen =
+            CrossValidation::k_fold(count_labels(&data.mixes()).clamp(2, 10)).seed(self.seed);
         let unseen = [by_specimen.run(&Linear::trainer(), &data), by_specimen.run(winner, &data)];
         let mut scores = Vec::new();
         for ((name, model), unseen) in
@@ -150,6 +139,33 @@ impl Study {
                 .extend(unseen?.scores.map(|unseen| (format!("{name}, unseen specimens"), unseen)));
         }
         Ok(StudyReport { summary, regression, search, training, scores, split, linear, network })
+    }
+
+    /// The search, which never sees the test rows.
+    fn search(
+        &self,
+        candidates: &[(String, MlpTrainer)],
+        split: &Split,
+    ) -> Result<SearchReport<MlpReport>> {
+        let set = |validation: CrossValidation| {
+            let mut validation =
+                validation.grouping(Grouping::Row).repeats(self.repeats).seed(self.seed);
+            validation.watcher = self.watcher.clone();
+            validation
+        };
+        if self.paper == Paper::Cement {
+            return Ok(Search::new(set(CrossValidation::leave_one_out()), candidates.to_vec())
+                .fit(&split.train)?
+                .report);
+        }
+        let stopped = candidates
+            .iter()
+            .map(|(name, trainer)| (name, Stopped { trainer, validation: &split.validation }));
+        let validation_rows =
+            (split.train.len()..split.train.len() + split.validation.len()).collect();
+        let search =
+            Search::new(set(CrossValidation::on_rows(validation_rows)), stopped).metric(Score::Mse);
+        Ok(search.fit(&split.train.followed_by(&split.validation)?)?.report)
     }
 
     fn candidates(&self) -> Vec<(String, MlpTrainer)> {
@@ -170,7 +186,7 @@ impl Study {
             let mut base =
                 base.clone().algorithm(algorithm).activations([Activation::Logsig]).epochs(300);
             if algorithm != Algorithm::BayesianRegularization {
-                base = base.validation_share(15.0 / 85.0).max_failures(6);
+                base = base.max_failures(6);
             }
             for layers in 1..=2 {
                 for neurons in [10, 12, 15, 18] {
@@ -182,6 +198,25 @@ impl Study {
             }
         }
         candidates
+    }
+}
+
+/// A network that stops on the study's own validation rows.
+struct Stopped<'a> {
+    trainer: &'a MlpTrainer,
+    validation: &'a Dataset,
+}
+
+impl Fit for Stopped<'_> {
+    type Model = Mlp;
+    type Report = MlpReport;
+
+    fn fit(&self, samples: &dyn Samples) -> Result<Fitted<Mlp, MlpReport>> {
+        self.fit_repeat(samples, 0)
+    }
+
+    fn fit_repeat(&self, samples: &dyn Samples, repeat: u64) -> Result<Fitted<Mlp, MlpReport>> {
+        self.trainer.fit_parts(samples, Some(self.validation), None, repeat)
     }
 }
 

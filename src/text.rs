@@ -24,7 +24,12 @@ pub(crate) fn coefficient(value: f64, digits: Option<usize>) -> String {
 }
 
 fn significant(value: f64, digits: usize) -> String {
-    exact(format!("{value:.0$e}", digits - 1).parse().unwrap_or(value))
+    exact(rounded(value, digits))
+}
+
+/// The value that so many significant digits read back as.
+pub(crate) fn rounded(value: f64, digits: usize) -> f64 {
+    format!("{value:.0$e}", digits - 1).parse().unwrap_or(value)
 }
 
 /// The shortest text that reads back as the same value.

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use emishield::io::{Decimal, MatlabNetwork, Model, Selection, Table};
+use emishield::physics::Fixture;
 use emishield::plot::{self, Figure};
 use emishield::study::Study;
 use emishield::validation::Progress;
@@ -36,10 +37,7 @@ pub(crate) fn progress_bar() -> impl Fn(&Progress) -> ControlFlow<()> + Send + S
     let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
     move |progress| {
         bar.set_length(progress.total as u64);
-        bar.inc(1);
-        if progress.done == progress.total {
-            bar.finish_and_clear();
-        }
+        bar.set_position(progress.done as u64);
         ControlFlow::Continue(())
     }
 }
@@ -116,6 +114,9 @@ pub(crate) struct Data {
     /// The thickness [default: the name that begins with thick]
     #[arg(long, value_name = "COL")]
     thickness: Option<String>,
+    /// The cut-off of the waveguide that the rows were measured in: 6.557e9 for WR-90
+    #[arg(long, value_name = "HZ")]
+    cutoff: Option<f64>,
     /// Columns that hold levels
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     category: Vec<String>,
@@ -153,12 +154,14 @@ impl Data {
             .as_ref()
             .map_or_else(|| Table::parse(bundled), |path| self.format.read(path))?;
         let selection = self.select(table.select());
-        if !self.drop_incomplete {
-            return Ok((table.len(), selection.dataset()?));
-        }
-        let (data, lines) = selection.dataset_of_complete_rows()?;
-        eprintln!("Dropped {} incomplete rows, at lines {lines:?}", lines.len());
-        Ok((table.len(), data))
+        let data = if self.drop_incomplete {
+            let (data, lines) = selection.dataset_of_complete_rows()?;
+            eprintln!("Dropped {} incomplete rows, at lines {lines:?}", lines.len());
+            data
+        } else {
+            selection.dataset()?
+        };
+        Ok((table.len(), data.with_fixture(fixture(self.cutoff))?))
     }
 
     fn select<'a>(&self, mut selection: Selection<'a>) -> Selection<'a> {
@@ -233,6 +236,11 @@ impl ModelSource {
             _ => Model::load(&self.model),
         }
     }
+}
+
+/// The waveguide with this cut-off, or free space.
+pub(crate) fn fixture(cutoff_hz: Option<f64>) -> Fixture {
+    cutoff_hz.map_or(Fixture::FreeSpace, |cutoff_hz| Fixture::Waveguide { cutoff_hz })
 }
 
 /// Reads `LOW,HIGH`.

@@ -4,9 +4,11 @@ use super::trees::Trees;
 use crate::Result;
 use crate::dataset::Schema;
 use crate::error::ensure;
-use crate::interval::HeldOut;
+use crate::gp::Process;
 use crate::mlp::Ensemble;
-use crate::slab::Laws;
+use crate::physics::Fixture;
+use crate::slab::{Laws, Posterior};
+use crate::validation::Estimates;
 
 /// Rows whose parts' values fit on the stack.
 const BATCH: usize = 128;
@@ -14,36 +16,63 @@ const BATCH: usize = 128;
 /// One model of a blend. A regression is a network without a hidden layer.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Part {
+    Mean(f64),
+    Process(Box<Process>),
     Networks(Ensemble),
-    Slab(Laws),
+    /// Networks that see each input held within its range, past which a logarithm may not exist.
+    Clamped(Ensemble, Vec<[f64; 2]>),
+    Physical(Box<Posterior>),
+    /// Only from a version 1 file.
+    Laws(Laws),
     Trees(Trees),
 }
 
 impl Part {
-    fn evaluate(&self, width: usize, rows: &[f64], values: &mut [f64]) {
+    pub(super) fn evaluate(&self, width: usize, rows: &[f64], values: &mut [f64]) {
         match self {
+            Self::Mean(mean) => values.fill(*mean),
+            Self::Process(process) => process.evaluate(width, rows, values),
+            Self::Physical(posterior) => {
+                posterior.evaluate(Fixture::FreeSpace, width, rows, values)
+            }
+            Self::Clamped(ensemble, ranges) => {
+                ensemble.evaluate(width, &clamped(rows, ranges), values)
+            }
             Self::Networks(ensemble) => ensemble.evaluate(width, rows, values),
-            Self::Slab(laws) => laws.evaluate(width, rows, values),
+            Self::Laws(laws) => laws.evaluate(width, rows, values),
             Self::Trees(trees) => trees.evaluate(width, rows, values),
         }
     }
 
-    /// Each row's value, and the standard deviation of the part's own members.
-    pub(super) fn opinion(&self, width: usize, rows: &[f64]) -> HeldOut {
-        let mut opinion = HeldOut::new(rows.len() / width);
+    /// Each row's value, and the standard deviation of the part's posterior or of its members.
+    pub(super) fn opinion(&self, width: usize, rows: &[f64]) -> Estimates {
+        let mut opinion = Estimates::zeros(rows.len() / width);
         self.evaluate(width, rows, &mut opinion.values);
         match self {
+            Self::Clamped(ensemble, ranges) => {
+                ensemble.spread(width, &clamped(rows, ranges), &mut opinion.doubts)
+            }
             Self::Networks(ensemble) => ensemble.spread(width, rows, &mut opinion.doubts),
-            Self::Slab(laws) => laws.spread(width, rows, &mut opinion.doubts),
-            Self::Trees(_) => {}
+            Self::Laws(laws) => laws.spread(width, rows, &mut opinion.doubts),
+            Self::Process(process) => process.deviations(width, rows, &mut opinion.doubts),
+            // The mean is as unsure everywhere, and its interval gives that a size.
+            Self::Mean(_) => opinion.doubts.fill(1.0),
+            Self::Physical(_) | Self::Trees(_) => {}
         }
         opinion
     }
 }
 
+fn clamped(rows: &[f64], ranges: &[[f64; 2]]) -> Vec<f64> {
+    rows.iter()
+        .zip(ranges.iter().cycle())
+        .map(|(value, &[least, greatest])| value.max(least).min(greatest))
+        .collect()
+}
+
 /// The blended value of one row, and the standard deviation of all the members about it.
 pub(super) fn mix<'a>(
-    opinions: impl Iterator<Item = (f64, &'a HeldOut)> + Clone,
+    opinions: impl Iterator<Item = (f64, &'a Estimates)> + Clone,
     row: usize,
 ) -> (f64, f64) {
     let mean: f64 = opinions.clone().map(|(weight, opinion)| weight * opinion.values[row]).sum();
@@ -68,8 +97,14 @@ impl Blend {
             "a blend's weights must be positive and add up to 1"
         );
         self.0.iter().try_for_each(|(_, part)| match part {
+            Part::Clamped(ensemble, ranges) => {
+                schema.check_width(ranges.len()).and_then(|()| ensemble.check(schema))
+            }
             Part::Networks(ensemble) => ensemble.check(schema),
-            Part::Slab(laws) => laws.check(schema),
+            Part::Laws(laws) => laws.check(schema),
+            Part::Process(process) => process.check(schema),
+            Part::Physical(posterior) => posterior.check(schema),
+            Part::Mean(_) => Ok(()),
             Part::Trees(trees) => trees.check(schema),
         })
     }

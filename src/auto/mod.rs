@@ -1,15 +1,16 @@
 //! The default learner: one call, no settings, an honest error and intervals.
 //!
-//! It cross-validates a few unlike learners by specimen, and blends those that help: least squares,
-//! ensembles of regularised networks, boosted trees and, where the table has a thickness and a
-//! frequency, the [physical learner](crate::slab).
+//! Where the table has a thickness and a frequency, and the slab formula describes it, the model is
+//! the [physical learner's](crate::slab). Otherwise it cross-validates a [Gaussian process](crate::gp),
+//! least squares, networks and boosted trees by mix, and blends those that help. If none beats the
+//! mean, the model is the mean.
 //!
 //! ```
 //! use emishield::prelude::*;
 //!
 //! let data = Table::read("data/simulated/mortar.csv")?.dataset("se_db")?;
 //! let Fitted { model, report } = Auto::trainer().fit(&data)?;
-//! assert!(report.held_out.rmse < 1.6); // in dB, for a new specimen of this simulated mortar
+//! assert!(report.held_out.rmse < 0.8); // in dB, for a new mix of this simulated mortar
 //!
 //! let answer = model.predict_interval(&[0.7, 0.4, 1.0, 20.0, 625.0, 1.5], 0.9)?;
 //! assert!(answer.lower < answer.value && answer.upper - answer.lower < 5.0);
@@ -17,6 +18,7 @@
 //! ```
 
 mod blend;
+mod contest;
 mod recipe;
 mod report;
 mod trainer;
@@ -33,32 +35,79 @@ pub(crate) use trees::Trees;
 
 use crate::Result;
 use crate::dataset::Schema;
-use crate::interval::Calibration;
+use crate::interval::{Calibration, Student};
 use crate::model::{Domain, Predict};
+use crate::slab::Slab;
 
-/// A blend of models that has learnt from every row, with conformal intervals that widen where
-/// its members disagree.
+/// A model that has learnt from every row, with intervals that widen where it knows less.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Auto {
+pub struct Auto(pub(crate) Chosen);
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Chosen {
+    Physical(Slab),
+    Blended(Blended),
+}
+
+/// A blend, with its intervals.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Blended {
     schema: Schema,
     domain: Domain,
     pub(crate) blend: Blend,
-    pub(crate) calibration: Calibration,
+    pub(crate) intervals: Intervals,
+}
+
+/// How a blend's doubt becomes an interval.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Intervals {
+    Student(Student),
+    /// Only from a version 1 file.
+    Calibration(Calibration),
 }
 
 impl Auto {
-    pub(crate) fn from_parts(
+    pub(crate) fn blended(
         schema: Schema,
         domain: Domain,
         blend: Blend,
-        calibration: Calibration,
+        intervals: Intervals,
     ) -> Result<Self> {
         blend.check(&schema)?;
-        Ok(Self { domain: domain.for_schema(&schema)?, schema, blend, calibration })
+        match &intervals {
+            Intervals::Student(student) => student.check()?,
+            Intervals::Calibration(calibration) => calibration.check()?,
+        }
+        Ok(Self(Chosen::Blended(Blended {
+            domain: domain.for_schema(&schema)?,
+            schema,
+            blend,
+            intervals,
+        })))
+    }
+
+    /// The physical learner's model, if that is what was chosen. It gives a mix's [material](Slab::material).
+    pub fn slab(&self) -> Option<&Slab> {
+        match &self.0 {
+            Chosen::Physical(slab) => Some(slab),
+            Chosen::Blended(_) => None,
+        }
+    }
+
+    fn chosen(&self) -> &dyn Predict {
+        match &self.0 {
+            Chosen::Physical(slab) => slab,
+            Chosen::Blended(blended) => blended,
+        }
     }
 }
 
 impl Predict for Auto {
+    crate::model::delegate!(|self| self.chosen());
+}
+
+impl Predict for Blended {
     fn schema(&self) -> &Schema {
         &self.schema
     }
@@ -76,6 +125,12 @@ impl Predict for Auto {
     }
 
     fn margins(&self, rows: &[f64], level: f64, margins: &mut [f64]) -> Result<()> {
-        self.calibration.margins(self, rows, level, margins)
+        match &self.intervals {
+            Intervals::Student(student) => {
+                self.doubt(rows, margins);
+                student.widen(level, margins)
+            }
+            Intervals::Calibration(calibration) => calibration.margins(self, rows, level, margins),
+        }
     }
 }

@@ -1,6 +1,4 @@
-//! The candidates, and how each is trained.
-
-use std::ops::Range;
+//! The candidates that are trained anew for each fold.
 
 use ndarray::{Axis, array, aview1};
 
@@ -10,109 +8,96 @@ use crate::Result;
 use crate::dataset::{Checked, Dataset, Samples};
 use crate::linear::Linear;
 use crate::mapping::{Encoding, Logarithms, MinMax};
-use crate::mlp::{Activation, Algorithm, Ensemble, Layer, Mlp, Network, decay_strength};
-use crate::model::Fit;
+use crate::mlp::{Activation, Algorithm, Ensemble, Layer, Mlp, Network};
+use crate::model::{Domain, Fit};
 use crate::random::Random;
-use crate::slab::{Mixes, USUAL_NOISE_DB, fit_laws};
 
-/// A first layer is narrowed to about this many weights, which bounds the time for a wide table.
-const FIRST_LAYER_WEIGHTS: usize = 400;
+/// Networks with more features than this need more specimens than a laboratory has, and much time.
+const NETWORK_FEATURES: usize = 60;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Recipe {
     LeastSquares,
-    Networks { hidden: Vec<usize>, logarithms: Logarithms, decay_strength: f64, epochs: usize },
     Trees,
-    Slab,
+    /// An ensemble under Bayesian regularisation, on the logarithms of most positive inputs.
+    Networks {
+        hidden: &'static [usize],
+        epochs: usize,
+    },
 }
 
 impl Recipe {
-    /// The candidates for this data. They differ in depth, scale and stiffness, so that their errors differ.
-    pub(super) fn all(data: &Dataset, specimens: usize, physical: bool) -> Vec<Self> {
-        let by_specimen = decay_strength(data.len(), specimens);
-        let widest = (FIRST_LAYER_WEIGHTS / (1 + Encoding::plain(data.schema()).len())).max(2);
-        let networks = |hidden: &[usize], logarithms, decay_strength, epochs| Self::Networks {
-            hidden: hidden.iter().map(|&neurons| neurons.min(widest)).collect(),
-            logarithms,
-            decay_strength,
-            epochs,
-        };
-        let mut all = vec![
-            Self::LeastSquares,
-            Self::Trees,
-            networks(&[4], Logarithms::Most, 1.0, 100),
-            networks(&[4, 4], Logarithms::Most, by_specimen, 100),
-            networks(&[6, 6, 6], Logarithms::Most, by_specimen, 50),
-            networks(&[16], Logarithms::Most, by_specimen, 100),
-            networks(&[16], Logarithms::Skewed, 1.0, 100),
-            networks(&[8, 6], Logarithms::None, by_specimen, 100),
-        ];
-        all.extend(
-            (physical
-                && data.schema().thickness().is_some()
-                && data.schema().frequency().is_some())
-            .then_some(Self::Slab),
-        );
+    /// The candidates for this data.
+    pub(super) fn all(data: &Dataset) -> Vec<Self> {
+        let mut all = vec![Self::LeastSquares, Self::Trees];
+        if Encoding::plain(data.schema()).len() <= NETWORK_FEATURES {
+            all.push(Self::Networks { hidden: &[4], epochs: 100 });
+            all.push(Self::Networks { hidden: &[4, 4], epochs: 100 });
+            all.push(Self::Networks { hidden: &[6, 6, 6], epochs: 50 });
+        }
         all
     }
 
-    pub(super) fn name(&self) -> String {
+    pub(super) fn name(self) -> String {
         match self {
             Self::LeastSquares => "least squares".to_owned(),
             Self::Trees => "boosted trees".to_owned(),
-            Self::Slab => "slab formula".to_owned(),
-            Self::Networks { hidden, logarithms, decay_strength, .. } => {
-                let sizes: Vec<_> = hidden.iter().map(usize::to_string).collect();
-                let scale = match logarithms {
-                    Logarithms::None => "",
-                    Logarithms::Skewed => ", logs of skewed inputs",
-                    Logarithms::Most => ", logs",
-                };
+            Self::Networks { hidden, .. } => {
                 format!(
-                    "networks {}{scale}{}",
-                    sizes.join("-"),
-                    if *decay_strength > 1.0 { ", stiff" } else { "" }
+                    "networks {}",
+                    hidden.iter().map(usize::to_string).collect::<Vec<_>>().join("-")
                 )
             }
         }
     }
 
-    /// Trains a member for each of the `streams` of the seed, if the recipe has members.
-    pub(super) fn fit(&self, data: &Dataset, seed: u64, streams: Range<u64>) -> Result<Part> {
-        Ok(match self {
-            Self::LeastSquares => {
-                let model = Linear::trainer().fit(data)?.model;
-                let weights = aview1(model.slopes()).insert_axis(Axis(0)).to_owned();
-                let network = Network::from_layers(&[Layer {
-                    weights,
-                    biases: array![model.intercept()],
-                    activation: Activation::Linear,
-                }])?;
-                Part::Networks(Ensemble::new(
-                    Encoding::plain(data.schema()),
-                    vec![network],
-                    MinMax::IDENTITY,
-                )?)
-            }
-            Self::Networks { hidden, logarithms, decay_strength, epochs } => {
-                let mut trainer = Mlp::trainer()
-                    .algorithm(Algorithm::BayesianRegularization)
-                    .hidden(hidden.clone())
-                    .epochs(*epochs)
-                    .seed(seed);
-                (trainer.logarithms, trainer.decay_strength) = (*logarithms, *decay_strength);
-                Part::Networks(trainer.fit_ensemble(&Checked::new(data)?, streams)?)
-            }
+    /// Trains the recipe for one of the folds, or for the model itself.
+    pub(super) fn fit(self, data: &Dataset, seed: u64, fold: Option<usize>) -> Result<Part> {
+        let first_stream = fold.map_or(0, |fold| (1 + fold as u64) << 16);
+        let checked = Checked::new(data)?;
+        match self {
+            Self::LeastSquares => least_squares(data).map(Part::Networks),
             Self::Trees => {
-                Part::Trees(Trees::fit(&Checked::new(data)?, &mut Random::new(seed, streams.start)))
+                Ok(Part::Trees(Trees::fit(&checked, &mut Random::new(seed, first_stream))))
             }
-            // Its members differ little, so a few are enough.
-            Self::Slab => Part::Slab(fit_laws(
-                &Mixes::new(data, false)?,
-                USUAL_NOISE_DB,
-                seed,
-                streams.start..streams.end.min(streams.start + 4),
-            )),
-        })
+            Self::Networks { hidden, epochs } => {
+                // More rows settle a network better, so they need fewer of them.
+                let [in_a_fold, in_the_model] = match data.len() {
+                    ..=3_000 => [4, 16],
+                    3_001..=30_000 => [2, 6],
+                    _ => [2, 2],
+                };
+                let members = if fold.is_some() { in_a_fold } else { in_the_model };
+                // The evidence rule takes a specimen's rows for independent, and so decays too little for
+                // all but the smallest network.
+                let rows_each = data.len() as f64 / data.count_specimens() as f64;
+                let decay_strength =
+                    if hidden.len() == 1 { 1.0 } else { rows_each.clamp(2.0, 12.0) };
+                let trainer = Mlp::trainer()
+                    .algorithm(Algorithm::BayesianRegularization)
+                    .hidden(hidden.to_vec())
+                    .epochs(epochs)
+                    .seed(seed)
+                    .for_an_ensemble(Logarithms::Most, decay_strength);
+                let ensemble =
+                    trainer.fit_ensemble(&checked, first_stream..first_stream + members)?;
+                Ok(Part::Clamped(ensemble, Domain::box_of(&checked).ranges))
+            }
+        }
     }
+}
+
+/// A regression, as a network without a hidden layer.
+fn least_squares(data: &Dataset) -> Result<Ensemble> {
+    let model = Linear::trainer().fit(data)?.model;
+    let layer = Layer {
+        weights: aview1(model.slopes()).insert_axis(Axis(0)).to_owned(),
+        biases: array![model.intercept()],
+        activation: Activation::Linear,
+    };
+    Ensemble::new(
+        Encoding::plain(data.schema()),
+        vec![Network::from_layers(&[layer])?],
+        MinMax::IDENTITY,
+    )
 }

@@ -2,33 +2,48 @@
 
 use std::fmt;
 
-use crate::dataset::{Dataset, Grouping, Samples};
+use super::Auto;
+use crate::dataset::{Dataset, Grouping, Samples, Schema, count_labels};
+use crate::gp::Screened;
 use crate::metrics::Scores;
-use crate::text;
+use crate::model::as_measured;
+use crate::validation::{Estimates, Folds, Scatter, held_out_table};
+use crate::{Result, text};
 
-/// What [`Auto`](super::Auto) tried and chose.
+pub(super) const SLAB: &str = "slab formula";
+pub(super) const PROCESS: &str = "Gaussian process";
+
+/// What [`Auto`] tried and chose. The scores are in the fixture that the data was measured in.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct AutoReport {
-    /// The estimate for a new specimen. Each fold is predicted by models that never saw it, blended
-    /// with weights that were chosen on the other folds.
+    /// The estimate for a new mix. Each fold is predicted by models that never saw it, blended with
+    /// weights that were chosen on the other folds.
     pub held_out: Scores,
+    /// The estimate for a new laboratory, with whole sources held out, if there are several.
+    pub new_source: Option<Scores>,
+    /// The scatter at each level.
+    pub scatter: Scatter,
     /// Every candidate that could be trained.
     pub ingredients: Vec<Ingredient>,
-    /// What was held out: specimens, or rows if there is only one specimen.
+    /// What was held out: mixes, or rows if there is only one specimen.
     pub grouping: Grouping,
-    /// How many of those there are.
+    /// The number of specimens.
     pub specimens: usize,
+    /// The number of [mixes](Samples::mixes).
+    pub mixes: usize,
     /// The number of folds.
     pub folds: usize,
-    /// The highest level of interval that this many specimens support.
+    /// No interval has a higher level than this.
     pub greatest_level: f64,
-    /// The thicknesses for which the model answers, if it is the physical learner alone.
+    /// The thicknesses for which the model answers, if it is the physical learner's.
     pub thickness_range: Option<[f64; 2]>,
     /// Each row's target.
     pub observed: Vec<f64>,
     /// Each row's held-out prediction.
     pub predicted: Vec<f64>,
+    /// The rows that were taken for slips, counted from 0. They are in neither the fit nor the scores.
+    pub set_aside: Vec<usize>,
     /// Cautions for the reader.
     pub notes: Vec<String>,
 }
@@ -39,71 +54,127 @@ pub struct AutoReport {
 pub struct Ingredient {
     /// What it is.
     pub name: String,
-    /// Its share of the blend, which may be 0.
+    /// Its share of the model, which may be 0.
     pub weight: f64,
     /// Its own cross-validated RMSE.
     pub held_out_rmse: Option<f64>,
 }
 
-/// What the reader may want to mend in the data: a thickness that was not recognised, and a likely slip.
-pub(super) fn cautions(
-    data: &Dataset,
-    predicted: &[f64],
-    physical: bool,
-) -> impl Iterator<Item = String> {
-    let schema = data.schema();
-    let length = schema.inputs().iter().find(|column| column.converts_to("m"));
-    let unused =
-        length.filter(|_| physical && schema.frequency().is_some() && schema.thickness().is_none());
+impl Ingredient {
+    pub(super) fn new(name: &str, weight: f64, held_out_rmse: f64) -> Self {
+        Self { name: name.to_owned(), weight, held_out_rmse: Some(held_out_rmse) }
+    }
+}
 
-    let errors: Vec<_> = data
-        .targets()
+/// The part of a report that depends on what was chosen.
+pub(super) struct Findings {
+    pub(super) ingredients: Vec<Ingredient>,
+    pub(super) new_mixes: Estimates,
+    pub(super) new_source: Option<Scores>,
+    pub(super) scatter: Scatter,
+    pub(super) greatest_level: f64,
+    pub(super) thickness_range: Option<[f64; 2]>,
+}
+
+impl AutoReport {
+    pub(super) fn new(
+        whole: &Dataset,
+        screened: &Screened,
+        folds: &Folds<'_>,
+        model: &Auto,
+        findings: Findings,
+        mut notes: Vec<String>,
+    ) -> Result<Self> {
+        let Findings {
+            ingredients,
+            new_mixes,
+            new_source,
+            scatter,
+            greatest_level,
+            thickness_range,
+        } = findings;
+        let mut predicted = vec![0.0; whole.len()];
+        screened
+            .positions
+            .iter()
+            .zip(&new_mixes.values)
+            .for_each(|(&row, &value)| predicted[row] = value);
+        let set_aside: Vec<_> =
+            (0..whole.len()).filter(|row| screened.positions.binary_search(row).is_err()).collect();
+        for &row in &set_aside {
+            // The model never saw these either. One with an impossible input has no prediction of its own.
+            predicted[row] = as_measured(model, &whole.subset(&[row]))
+                .map_or(whole.targets()[row], |values| values[0]);
+        }
+        notes.extend(dominant_row(screened, &new_mixes));
+        if folds.grouping == Grouping::Row {
+            notes.push(
+                "there is one specimen, so the error and the intervals say nothing of another."
+                    .to_owned(),
+            );
+        }
+        Ok(Self {
+            held_out: new_mixes.scores(&screened.data)?,
+            new_source,
+            scatter,
+            ingredients,
+            grouping: folds.grouping,
+            specimens: screened.data.count_specimens(),
+            mixes: count_labels(&screened.data.mixes()),
+            folds: folds.rows.len(),
+            greatest_level,
+            thickness_range,
+            observed: whole.targets().to_vec(),
+            predicted,
+            set_aside,
+            notes,
+        })
+    }
+}
+
+/// A note on a length that the physical learner could use, if it were named as the thickness.
+pub(super) fn unrecognised_thickness(schema: &Schema) -> Option<String> {
+    let length = schema.inputs().iter().find(|column| column.converts_to("m"))?;
+    (schema.frequency().is_some() && schema.thickness().is_none()).then(|| {
+        format!(
+            "the slab formula was not tried; if {} is the thickness, say so.",
+            text::quoted(length.name())
+        )
+    })
+}
+
+/// A note on a row that makes most of the held-out error.
+fn dominant_row(screened: &Screened, held_out: &Estimates) -> Option<String> {
+    let observed = screened.data.targets();
+    let squares: Vec<_> = observed
         .iter()
-        .zip(predicted)
-        .map(|(observed, predicted)| (observed - predicted).powi(2))
+        .zip(&held_out.values)
+        .map(|(observed, value)| (observed - value).powi(2))
         .collect();
-    let worst = (0..errors.len()).max_by(|&a, &b| errors[a].total_cmp(&errors[b]));
-    let slip =
-        worst.filter(|&row| errors.len() >= 20 && errors[row] > 0.5 * errors.iter().sum::<f64>());
-    let show = |value| schema.target().show(value);
-    [
-        unused.map(|column| {
-            format!(
-                "the slab formula was not tried; if {} is the thickness, say so.",
-                text::quoted(column.name())
-            )
-        }),
-        slip.map(|row| {
-            format!(
-                "row {} makes over half of the error, with {} where {} was expected; check it.",
-                row + 1,
-                show(data.targets()[row]),
-                show(predicted[row])
-            )
-        }),
-    ]
-    .into_iter()
-    .flatten()
+    let worst = (0..squares.len()).max_by(|&a, &b| squares[a].total_cmp(&squares[b]))?;
+    let [measured, expected] = [observed[worst], held_out.values[worst]]
+        .map(|value| screened.data.schema().target().show(value));
+    (squares.len() >= 20 && squares[worst] > 0.5 * squares.iter().sum::<f64>()).then(|| {
+        format!("row {} makes over half of the error, with {measured} where {expected} was expected; check it.", screened.positions[worst] + 1)
+    })
 }
 
 impl fmt::Display for AutoReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(
             f,
-            "Blend chosen by {}-fold cross-validation over {} {}",
-            self.folds,
-            self.specimens,
-            self.grouping.plural()
+            "Chosen by {}-fold cross-validation, on {} specimens of {} mixes",
+            self.folds, self.specimens, self.mixes
         )?;
         let rows = self.ingredients.iter().map(|own| {
             [own.name.clone(), text::statistic(own.held_out_rmse), format!("{:.2}", own.weight)]
         });
         text::table(f, ["candidate", "RMSE", "weight"], rows)?;
-        Scores::table([(format!("on unseen {}", self.grouping.plural()), self.held_out)]).fmt(f)?;
-        writeln!(
+        write!(
             f,
-            "Intervals are calibrated for levels up to {}",
-            text::level(self.greatest_level)
+            "{}{}",
+            held_out_table(self.grouping, self.held_out, self.new_source),
+            self.scatter
         )?;
         if let Some([least, greatest]) =
             self.thickness_range.map(|range| range.map(text::statistic))
@@ -113,9 +184,6 @@ impl fmt::Display for AutoReport {
                 "The slab formula stands alone, and answers for thicknesses from {least} to {greatest}"
             )?;
         }
-        let lone = (self.grouping == Grouping::Row).then_some(
-            "there is one specimen, so the error and the intervals say nothing of another.",
-        );
-        text::notes(f, lone.into_iter().chain(self.notes.iter().map(String::as_str)))
+        text::notes(f, &self.notes)
     }
 }

@@ -7,6 +7,7 @@ use ndarray::{ArrayView, Dimension};
 use super::{Samples, Schema};
 use crate::error::{ensure, error};
 use crate::kernel::spans;
+use crate::physics::Fixture;
 use crate::{Result, limits, text};
 
 /// What every learner starts from.
@@ -20,6 +21,7 @@ pub(crate) struct Checked<'a> {
     pub(crate) target_span: [f64; 2],
     /// For each input, which of its levels occur.
     pub(crate) levels_seen: Vec<Vec<bool>>,
+    pub(crate) fixture: Fixture,
 }
 
 impl<'a> Checked<'a> {
@@ -38,7 +40,15 @@ impl<'a> Checked<'a> {
         let (spans, target_span) = (spans(&inputs, width), spans(&targets, 1)[0]);
         let levels_seen =
             schema.inputs().iter().map(|column| vec![false; column.levels().len()]).collect();
-        let mut checked = Self { schema, inputs, targets, spans, target_span, levels_seen };
+        let mut checked = Self {
+            schema,
+            inputs,
+            targets,
+            spans,
+            target_span,
+            levels_seen,
+            fixture: samples.fixture(),
+        };
 
         let in_bounds = |&[least, greatest]: &[f64; 2]| {
             least >= -limits::MAGNITUDE && greatest <= limits::MAGNITUDE

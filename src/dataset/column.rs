@@ -118,6 +118,10 @@ impl Column {
             && (self.unit().is_some() || !self.name.eq_ignore_ascii_case("set"))
     }
 
+    pub(crate) fn is_in_db(&self) -> bool {
+        self.unit().map_or(self.is_named_se(), |unit| unit == "dB")
+    }
+
     /// The level that a value stands for.
     pub(crate) fn level_at(&self, value: f64) -> Option<&str> {
         self.levels

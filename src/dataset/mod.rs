@@ -1,4 +1,4 @@
-//! Checked samples with named columns, their summary, and splits that keep specimens whole.
+//! Checked samples with named columns, their summary, and splits that keep mixes whole.
 //!
 //! ```
 //! use emishield::dataset::{Dataset, Samples, Schema};
@@ -15,6 +15,7 @@
 mod align;
 mod checked;
 mod column;
+mod levels;
 mod name;
 mod owned;
 mod samples;
@@ -22,20 +23,24 @@ mod schema;
 #[cfg(feature = "train")]
 mod split;
 mod summary;
+#[cfg(feature = "train")]
+mod thin;
 
 pub(crate) use align::{aligned, find_column};
 #[cfg(feature = "io")]
 pub(crate) use align::{level_key, match_column};
 pub(crate) use checked::{Checked, row_major};
 pub use column::Column;
+#[cfg(feature = "train")]
+pub(crate) use levels::alike_but_for;
+pub(crate) use levels::{count_labels, number_in_order, rows_by_label, swept_input};
 #[cfg(feature = "io")]
 pub(crate) use name::{Conversion, Unit};
 pub use owned::Dataset;
 pub use samples::Samples;
-pub(crate) use samples::number_in_order;
-#[cfg(feature = "train")]
-pub(crate) use samples::rows_by_label;
 pub use schema::Schema;
 #[cfg(feature = "train")]
 pub use split::{Grouping, Split, Splitter};
 pub use summary::{ColumnSummary, Summary};
+#[cfg(feature = "train")]
+pub(crate) use thin::Budget;

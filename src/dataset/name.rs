@@ -29,6 +29,13 @@ const UNITS: &[(&str, &str, f64, &[&str])] = &[
     ("GPa", "Pa", 1e9, &[]),
     ("hours", "hours", 1.0, &["hour"]),
     ("days", "hours", 24.0, &["day"]),
+    ("S/m", "S/m", 1.0, &["s_per_m", "s_m", "s per m", "s m-1", "s·m-1", "s m⁻¹", "s·m⁻¹"]),
+    (
+        "S/cm",
+        "S/m",
+        100.0,
+        &["s_per_cm", "s_cm", "s per cm", "s cm-1", "s·cm-1", "s cm⁻¹", "s·cm⁻¹"],
+    ),
     ("%", "%", 1.0, &["pct", "percent"]),
     ("dB", "dB", 1.0, &[]),
 ];
@@ -73,9 +80,17 @@ impl Conversion {
 /// Splits `Frequency (GHz)`, `freq[Hz]`, `freqMHz` or `fibre_pct` into the quantity and the unit.
 pub(super) fn split_unit(name: &str) -> (&str, Option<Unit>) {
     let bare = name.trim_end_matches(|c: char| c.is_whitespace() || ")]}）］】".contains(c));
+    let starts =
+        bare.match_indices(|c: char| !c.is_alphanumeric()).map(|(at, mark)| at + mark.len());
+    let conductance = starts.filter(|&start| bare.len() - start < 12).find_map(|start| {
+        Some((&bare[..start], Unit::parse(&bare[start..]).filter(|unit| unit.base == "S/m")?))
+    });
+    if let Some((quantity, unit)) = conductance {
+        return (quantity, Some(unit));
+    }
     let word = bare.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
     let before = bare[..bare.len() - word.len()].trim_end();
-    // In `conductivity (S/m)` and `sigma_s_per_m`, the metre is only part of the unit.
+    // In `density (kg/m)` and `mass_g_per_m`, the metre is only part of the unit.
     let compound = before.to_lowercase().ends_with("per_")
         || (before.ends_with('/') && before.contains(['(', '[']));
     let joined = word.len() > 3 && word.is_ascii() && word.to_lowercase().ends_with("hz");
@@ -119,8 +134,9 @@ mod tests {
             ("Épaisseur [µm]", "épaisseur", Some("µm")),
             ("w/c", "wc", None),
             ("mm", "mm", None),
-            ("conductivity (S/m)", "conductivitysm", None),
-            ("sigma_s_per_m", "sigmasperm", None),
+            ("conductivity (S/m)", "conductivity", Some("S/m")),
+            ("sigma_s_per_m", "sigma", Some("S/m")),
+            ("mass_g_per_m", "massgperm", None),
         ] {
             assert_eq!(
                 (&*quantity(name), split_unit(name).1.map(|u| u.symbol)),

@@ -4,9 +4,10 @@ use std::hash::Hash;
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 
-use super::{Checked, Samples, Schema, Summary, number_in_order};
+use super::{Checked, Samples, Schema, Summary, count_labels, number_in_order};
 use crate::Result;
 use crate::error::{ensure, error};
+use crate::physics::{Fixture, wave::Wave};
 
 /// Samples in memory, checked to be finite and to fit their schema.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +18,7 @@ pub struct Dataset {
     targets: Array1<f64>,
     groups: Option<Vec<usize>>,
     sources: Option<Vec<usize>>,
+    fixture: Fixture,
 }
 
 impl Dataset {
@@ -27,7 +29,8 @@ impl Dataset {
         } else {
             inputs.as_standard_layout().into_owned()
         };
-        Self { schema, inputs, targets, groups: None, sources: None }.checked()
+        Self { schema, inputs, targets, groups: None, sources: None, fixture: Fixture::FreeSpace }
+            .checked()
     }
 
     /// From a slice of rows.
@@ -56,6 +59,7 @@ impl Dataset {
         Self {
             groups: samples.groups().map(<[_]>::to_vec),
             sources: samples.sources().map(<[_]>::to_vec),
+            fixture: samples.fixture(),
             ..data
         }
         .checked()
@@ -77,6 +81,22 @@ impl Dataset {
         Self { sources: Some(number_in_order(labels)), ..self }.checked()
     }
 
+    /// Says in which line the rows were measured. From a waveguide's rows, the physical learner
+    /// answers for a wall in free space. Any other model can be scored on them, but declines to predict.
+    ///
+    /// ```
+    /// use emishield::{ErrorKind, physics::Fixture, prelude::*};
+    ///
+    /// let table = Table::parse("thickness_mm,frequency_ghz,se_db\n2,9,10\n3,10,14\n4,12,19\n3,12,15")?;
+    /// let data = table.dataset("se_db")?.with_fixture(Fixture::WR90)?;
+    /// let plane = Linear::trainer().fit(&data)?.model;
+    /// assert_eq!(plane.predict_one(&[3.0, 10.0]).unwrap_err().kind(), ErrorKind::Declined);
+    /// # Ok::<(), emishield::Error>(())
+    /// ```
+    pub fn with_fixture(self, fixture: Fixture) -> Result<Self> {
+        Self { fixture, ..self }.checked()
+    }
+
     /// The same rows and labels with other values.
     pub(crate) fn with_values(
         &self,
@@ -87,12 +107,21 @@ impl Dataset {
         Ok(Self {
             groups: self.groups.clone(),
             sources: self.sources.clone(),
+            fixture: self.fixture,
             ..Self::new(schema, inputs, targets)?
         })
     }
 
     fn checked(self) -> Result<Self> {
         Checked::new(&self)?;
+        if let (false, Ok((input, hz))) =
+            (self.fixture.acts_as_free_space(), self.schema.frequency_in_hz())
+        {
+            for (row, frequency) in self.values(input).iter().enumerate() {
+                Wave::new(frequency * hz, self.fixture.incidence())
+                    .map_err(|error| error.at(format_args!("row {}", row + 1)))?;
+            }
+        }
         Ok(self)
     }
 
@@ -136,7 +165,38 @@ impl Dataset {
     }
 
     pub(crate) fn count_specimens(&self) -> usize {
-        self.specimens().into_iter().max().map_or(0, |last| last + 1)
+        count_labels(&self.specimens())
+    }
+
+    /// Fails if a specimen's SE is well below 0, as S21 would be. `name` names a row's specimen.
+    #[cfg(feature = "train")]
+    pub(crate) fn check_sign(&self, name: impl Fn(usize) -> String) -> Result<()> {
+        /// Scatter can take a nearly transparent specimen a few dB below 0, but not this far.
+        const GAIN_DB: f64 = -6.0;
+        if !self.schema.target().is_named_se() || self.targets.iter().all(|&se_db| se_db > GAIN_DB)
+        {
+            return Ok(());
+        }
+        for rows in super::rows_by_label(&self.specimens()) {
+            let mean_db =
+                rows.iter().map(|&row| self.targets[row]).sum::<f64>() / rows.len() as f64;
+            ensure!(
+                mean_db > GAIN_DB || rows.iter().any(|&row| self.targets[row] >= 0.0),
+                InvalidData,
+                "{} has an SE of {} dB; that looks like S21, and SE is positive for a shield, so change its sign",
+                name(rows[0]),
+                crate::text::statistic(mean_db)
+            );
+        }
+        Ok(())
+    }
+
+    /// These rows and then those of `other`, which has the same schema, without their labels.
+    #[cfg(feature = "train")]
+    pub(crate) fn followed_by(&self, other: &Self) -> Result<Self> {
+        let inputs = ndarray::concatenate![ndarray::Axis(0), self.inputs, other.inputs];
+        let targets = self.targets.iter().chain(&other.targets).copied().collect();
+        Self::new(self.schema.clone(), inputs, targets)?.with_fixture(self.fixture)
     }
 
     /// The rows at positions that are known to exist.
@@ -158,6 +218,7 @@ impl Dataset {
             targets,
             groups: pick(&self.groups),
             sources: pick(&self.sources),
+            fixture: self.fixture,
         }
     }
 
@@ -186,5 +247,9 @@ impl Samples for Dataset {
 
     fn sources(&self) -> Option<&[usize]> {
         self.sources.as_deref()
+    }
+
+    fn fixture(&self) -> Fixture {
+        self.fixture
     }
 }

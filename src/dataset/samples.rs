@@ -1,11 +1,9 @@
 //! What a learner needs from its data.
 
-use std::collections::HashMap;
-use std::hash::Hash;
-
 use ndarray::{ArrayView1, ArrayView2};
 
-use super::Schema;
+use super::{Schema, levels};
+use crate::physics::Fixture;
 
 /// Rows of inputs with their targets. [`Dataset`](super::Dataset) is the crate's own.
 ///
@@ -30,50 +28,26 @@ pub trait Samples: Sync {
         None
     }
 
+    /// The line in which the rows were measured. The default is free space.
+    fn fixture(&self) -> Fixture {
+        Fixture::FreeSpace
+    }
+
     /// Each row's specimen, numbered from 0 in order of first appearance: by its group, or else
-    /// rows that agree on every input but frequency are one specimen.
+    /// rows that agree on every input but frequency are one specimen. Where no input is known as
+    /// the frequency, one that the rows look like smooth sweeps of takes its place.
     fn specimens(&self) -> Vec<usize> {
-        if let Some(groups) = self.groups() {
-            return number_in_order(groups);
+        match self.groups() {
+            Some(groups) => levels::number_in_order(groups),
+            None => levels::alike_but_for(self.inputs(), &[levels::swept_input(self)]),
         }
-        let (inputs, frequency) = (self.inputs(), self.schema().frequency());
-        let mut keys = Vec::with_capacity(inputs.len());
-        for row in inputs.rows() {
-            // Adding 0 makes -0 and 0 one value.
-            keys.extend(
-                row.iter()
-                    .enumerate()
-                    .map(|(c, v)| if Some(c) == frequency { 0 } else { (v + 0.0).to_bits() }),
-            );
-        }
-        number_in_order(keys.chunks_exact(inputs.ncols().max(1)))
     }
-}
 
-/// Numbers labels from 0 in order of first appearance.
-pub(crate) fn number_in_order<L: Hash + Eq + Clone>(
-    labels: impl IntoIterator<Item = L>,
-) -> Vec<usize> {
-    let mut numbers = HashMap::new();
-    // A specimen's rows are usually adjacent, which saves most of the hashing.
-    let mut last: Option<(L, usize)> = None;
-    let number = |label: L| match &last {
-        Some((previous, number)) if *previous == label => *number,
-        _ => {
-            let next = numbers.len();
-            let number = *numbers.entry(label.clone()).or_insert(next);
-            last.insert((label, number)).1
-        }
-    };
-    labels.into_iter().map(number).collect()
-}
-
-/// The rows that carry each label, for labels counted from 0.
-#[cfg(feature = "train")]
-pub(crate) fn rows_by_label(labels: &[usize]) -> Vec<Vec<usize>> {
-    let mut rows = vec![Vec::new(); labels.iter().max().map_or(0, |last| last + 1)];
-    for (row, &label) in labels.iter().enumerate() {
-        rows[label].push(row);
+    /// Each row's mix, numbered likewise. Specimens are of one mix if they agree on every input
+    /// but the frequency, the thickness and a measured conductivity, since they share the error of
+    /// their batch. Where no other amount varies, each thickness counts as a mix, and where that
+    /// leaves only one, each specimen does.
+    fn mixes(&self) -> Vec<usize> {
+        levels::mixes(self)
     }
-    rows
 }

@@ -141,6 +141,22 @@ impl Schema {
         self.thickness
     }
 
+    /// The position of the specimen's measured conductivity: an input in S/m or S/cm, with a name
+    /// such as `conductivity` or `sigma`.
+    pub fn conductivity(&self) -> Option<usize> {
+        self.inputs().iter().position(|column| {
+            column.converts_to("S/m") && {
+                let name = column.quantity();
+                let bare = ["measured", "electrical", "electric", "bulk", "dc", "ac"]
+                    .iter()
+                    .fold(&*name, |name, word| {
+                        name.trim_start_matches(word).trim_end_matches(word)
+                    });
+                ["conductivity", "cond", "sigma", "σ"].contains(&bare)
+            }
+        })
+    }
+
     /// The position of an input. Letter case and punctuation do not matter, and the unit may be left off.
     pub fn position(&self, name: &str) -> Result<usize> {
         find_column(self.inputs(), name)
@@ -170,7 +186,6 @@ impl Schema {
     }
 
     /// The position of the frequency, and the size of its unit in hertz.
-    #[cfg(feature = "train")]
     pub(crate) fn frequency_in_hz(&self) -> Result<(usize, f64)> {
         self.role_in(self.frequency, "Hz", "frequency_ghz")
     }
@@ -181,7 +196,12 @@ impl Schema {
         self.role_in(self.thickness, "m", "thickness_mm")
     }
 
+    /// The position of the conductivity, and the size of its unit in S/m.
     #[cfg(feature = "train")]
+    pub(crate) fn conductivity_in_s_per_m(&self) -> Option<(usize, f64)> {
+        self.role_in(Some(self.conductivity()?), "S/m", "conductivity_s_per_m").ok()
+    }
+
     fn role_in(&self, input: Option<usize>, unit: &str, example: &str) -> Result<(usize, f64)> {
         let input = input.ok_or_else(|| {
             error!(InvalidSetting, "an input such as `{example}` is needed; name it so, or say which input it is before training")

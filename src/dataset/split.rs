@@ -1,6 +1,6 @@
 //! Seeded training, validation and test sets.
 
-use super::{Dataset, Samples, rows_by_label};
+use super::{Dataset, Samples, number_in_order, rows_by_label};
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::random::Random;
@@ -10,8 +10,12 @@ use crate::random::Random;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Grouping {
-    /// Whole [specimens](Samples::specimens), so that a score is one on unseen specimens.
+    /// Whole [sources](Samples::sources), so that a score is one for a new laboratory.
+    Source,
+    /// Whole [mixes](Samples::mixes), with their replicates, so that a score is one for a new mix.
     #[default]
+    Mix,
+    /// Whole [specimens](Samples::specimens). A test specimen's replicates may stay in training.
     Specimen,
     /// Single rows, as both papers do. Other frequencies of a test specimen stay in training,
     /// which flatters the model.
@@ -19,16 +23,26 @@ pub enum Grouping {
 }
 
 impl Grouping {
-    /// The rows of each unit that is held out together.
-    pub(crate) fn units(self, samples: &dyn Samples) -> Vec<Vec<usize>> {
+    /// Each row's group, numbered from 0. Rows that name no source are all of one.
+    pub(crate) fn labels(self, samples: &dyn Samples) -> Vec<usize> {
+        let rows = samples.targets().len();
         match self {
-            Self::Specimen => rows_by_label(&samples.specimens()),
-            Self::Row => (0..samples.targets().len()).map(|row| vec![row]).collect(),
+            Self::Source => samples.sources().map_or_else(|| vec![0; rows], number_in_order),
+            Self::Mix => samples.mixes(),
+            Self::Specimen => samples.specimens(),
+            Self::Row => (0..rows).collect(),
         }
+    }
+
+    /// The rows of each group that is held out together.
+    pub(crate) fn units(self, samples: &dyn Samples) -> Vec<Vec<usize>> {
+        rows_by_label(&self.labels(samples))
     }
 
     pub(crate) fn plural(self) -> &'static str {
         match self {
+            Self::Source => "sources",
+            Self::Mix => "mixes",
             Self::Specimen => "specimens",
             Self::Row => "rows",
         }
@@ -42,8 +56,8 @@ impl Grouping {
 ///
 /// let data = Table::read("data/simulated/mortar.csv")?.dataset("se_db")?;
 /// let split = Splitter::new(70.0, 15.0, 15.0).seed(7).split(&data)?;
-/// assert_eq!(split.train.summary().specimens, 28);
-/// assert_eq!(split.test.summary().specimens, 6);
+/// assert_eq!(split.train.summary().mixes, 26);
+/// assert_eq!(split.test.summary().mixes, 6);
 /// # Ok::<(), emishield::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -90,13 +104,13 @@ impl Splitter {
     pub fn new(train: f64, validation: f64, test: f64) -> Self {
         Self {
             shares: [train, validation, test],
-            grouping: Grouping::Specimen,
+            grouping: Grouping::Mix,
             within_sources: false,
             seed: 0,
         }
     }
 
-    /// Sets what stays together. The default is a specimen.
+    /// Sets what stays together. The default is a mix.
     pub fn grouping(self, grouping: Grouping) -> Self {
         Self { grouping, ..self }
     }
@@ -111,7 +125,7 @@ impl Splitter {
         Self { seed, ..self }
     }
 
-    /// Splits the samples. Every part with a share gets at least one specimen.
+    /// Splits the samples. Every part with a share gets at least one mix.
     pub fn split(&self, samples: &dyn Samples) -> Result<Split> {
         let data = Dataset::from_samples(samples)?;
         let total: f64 = self.shares.iter().sum();
@@ -128,7 +142,7 @@ impl Splitter {
         ensure!(
             units.len() >= needed,
             TooFewSamples,
-            "this split needs at least {needed} {}, and there are {}; give a part no share, or say what identifies a specimen",
+            "this split needs at least {needed} {}, and there are {}; give a part no share, or choose another grouping",
             self.grouping.plural(),
             units.len()
         );

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Dataset, Samples};
+use super::{Dataset, Samples, count_labels, swept_input};
 use crate::span::span;
 use crate::text;
 
@@ -15,6 +15,8 @@ pub struct Summary {
     pub rows: usize,
     /// The number of [specimens](Samples::specimens).
     pub specimens: usize,
+    /// The number of [mixes](Samples::mixes).
+    pub mixes: usize,
     /// The inputs, then the target.
     pub columns: Vec<ColumnSummary>,
     /// Cautions for the reader.
@@ -28,7 +30,7 @@ pub struct Summary {
 pub struct ColumnSummary {
     /// The column's name.
     pub name: String,
-    /// `input`, `frequency`, `thickness`, `category` or `target`.
+    /// `input`, `frequency`, `thickness`, `conductivity`, `category` or `target`.
     pub role: &'static str,
     /// The unit, if it is known.
     pub unit: Option<String>,
@@ -55,6 +57,7 @@ impl Summary {
                 (c == schema.inputs().len(), "target"),
                 (Some(c) == schema.frequency(), "frequency"),
                 (Some(c) == schema.thickness(), "thickness"),
+                (Some(c) == schema.conductivity(), "conductivity"),
                 (column.is_category(), "category"),
             ];
             ColumnSummary {
@@ -73,21 +76,31 @@ impl Summary {
         let is_reversed = schema.target().is_named_se()
             && !data.is_empty()
             && data.targets().iter().all(|&se_db| se_db < 0.0);
-        let notes = is_reversed.then(|| {
-            "every SE is negative, as S21 would be; here attenuation is positive.".to_owned()
-        });
+        let mut notes = Vec::new();
+        if is_reversed {
+            notes.push(
+                "every SE is negative, as S21 would be; here attenuation is positive.".to_owned(),
+            );
+        }
+        if let (None, Some(input)) = (schema.frequency(), swept_input(data)) {
+            notes.push(format!(
+                "the rows look like sweeps of {}, so each sweep counts as one specimen. If that is the frequency, say so, with its unit.",
+                text::quoted(schema.inputs()[input].name())
+            ));
+        }
         Self {
             rows: data.len(),
             specimens: data.count_specimens(),
             columns: columns.collect(),
-            notes: notes.into_iter().collect(),
+            mixes: count_labels(&data.mixes()),
+            notes,
         }
     }
 }
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{} rows of {} specimens", self.rows, self.specimens)?;
+        writeln!(f, "{} rows of {} specimens of {} mixes", self.rows, self.specimens, self.mixes)?;
         let rows = self.columns.iter().map(|c| {
             let [min, max, mean, sd] =
                 [c.min, c.max, c.mean, c.standard_deviation].map(text::statistic);

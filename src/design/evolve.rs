@@ -3,57 +3,97 @@
 
 use crate::parallel;
 use crate::random::Random;
+use crate::span::span;
 
-/// The point within the bounds whose merit is least, compared entry by entry.
-pub(super) fn minimize(bounds: &[[f64; 2]], merit: impl Fn(&[f64]) -> [f64; 3] + Sync) -> Vec<f64> {
-    let free: Vec<_> = (0..bounds.len()).filter(|&i| bounds[i][0] < bounds[i][1]).collect();
+/// Points drawn at first for each free input, so that a narrow region that works is not missed.
+const FIRST_DRAWS: usize = 64;
+/// Past this many free inputs, the population and the generations grow no more.
+const MOST_EFFORT: usize = 12;
+/// The chance that a trial changes each input. Storn and Price suggest it for inputs that interact.
+const CROSSOVER: f64 = 0.9;
+/// The search ends when the whole population is within this share of each range.
+const SETTLED: f64 = 3e-4;
+
+struct Member<M> {
+    point: Vec<f64>,
+    merit: M,
+}
+
+/// The point within the bounds whose merit is least. `merit` is also given the merit to beat, and may
+/// answer `None` as soon as it knows that it cannot.
+pub(super) fn minimize<M: PartialOrd + Send + Sync>(
+    bounds: &[[f64; 2]],
+    merit: impl Fn(&[f64], Option<&M>) -> Option<M> + Sync,
+) -> Vec<f64> {
+    let free: Vec<_> =
+        (0..bounds.len()).filter(|&input| bounds[input][0] < bounds[input][1]).collect();
+    let lowest = || bounds.iter().map(|[low, _]| *low).collect();
     if free.is_empty() {
-        return bounds.iter().map(|[value, _]| *value).collect();
+        return lowest();
     }
-    let (effort, mut random) = (free.len().min(12), Random::new(0, 0));
-    let judged = |points: Vec<Vec<f64>>| {
-        parallel::map(points.len(), |index| merit(&points[index]))
-            .into_iter()
-            .zip(points)
-            .collect::<Vec<_>>()
-    };
-    let rank = |population: &mut Vec<([f64; 3], Vec<f64>)>| {
-        population.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal))
+    let effort = free.len().min(MOST_EFFORT);
+    let mut random = Random::new(0, 0);
+    let rank = |population: &mut Vec<Member<M>>| {
+        population
+            .sort_by(|a, b| a.merit.partial_cmp(&b.merit).unwrap_or(std::cmp::Ordering::Equal));
     };
 
     // Drawing a little past the bounds puts some points on them, where optima often are.
-    let mut draw = |_| {
-        bounds
-            .iter()
-            .map(|&[low, high]| {
-                (low + (1.1 * random.unit() - 0.05) * (high - low)).clamp(low, high)
-            })
-            .collect()
+    let mut draw = |&[low, high]: &[f64; 2]| {
+        (low + (1.1 * random.unit() - 0.05) * (high - low)).clamp(low, high)
     };
-    let mut population = judged((0..128 * effort).map(&mut draw).collect());
+    let points: Vec<Vec<_>> =
+        (0..FIRST_DRAWS * effort).map(|_| bounds.iter().map(&mut draw).collect()).collect();
+    let merits = parallel::map(points.len(), |index| merit(&points[index], None));
+    let judged = points
+        .into_iter()
+        .zip(merits)
+        .filter_map(|(point, merit)| Some(Member { point, merit: merit? }));
+    let mut population: Vec<_> = judged.collect();
     rank(&mut population);
     population.truncate(8 + 8 * effort);
 
     for _ in 0..20 + 30 * effort {
-        let mut trial = |(_, own): &(_, Vec<f64>)| {
-            let count = population.len();
-            let [leader, first, second] =
-                [count / 4, count, count].map(|among| &population[random.below(among)].1);
-            let (weight, forced, mut trial) =
-                (0.5 + 0.4 * random.unit(), free[random.below(free.len())], own.clone());
-            for &i in free.iter().filter(|&&i| i == forced || random.unit() < 0.9) {
-                trial[i] = (own[i] + weight * (leader[i] - own[i] + first[i] - second[i]))
-                    .clamp(bounds[i][0], bounds[i][1]);
-            }
-            trial
+        let is_settled = |&input: &usize| {
+            let [least, greatest] = span(population.iter().map(|member| member.point[input]));
+            greatest - least <= SETTLED * (bounds[input][1] - bounds[input][0])
         };
-        let trials = judged(population.iter().map(&mut trial).collect());
-        for (own, trial) in
-            population.iter_mut().zip(trials).filter(|(own, trial)| trial.0 <= own.0)
-        {
-            *own = trial;
+        if free.iter().all(is_settled) {
+            break;
+        }
+        let trials: Vec<_> = population
+            .iter()
+            .map(|own| trial(own, &population, &free, bounds, &mut random))
+            .collect();
+        let merits = parallel::map(trials.len(), |index| {
+            merit(&trials[index], Some(&population[index].merit))
+        });
+        for ((own, point), merit) in population.iter_mut().zip(trials).zip(merits) {
+            if let Some(merit) = merit.filter(|merit| *merit <= own.merit) {
+                *own = Member { point, merit };
+            }
         }
         rank(&mut population);
     }
-    population.swap_remove(0).1
+    population.into_iter().next().map_or_else(lowest, |best| best.point)
+}
+
+/// A step towards one of the best quarter, plus the difference of two others.
+fn trial<M>(
+    own: &Member<M>,
+    ranked: &[Member<M>],
+    free: &[usize],
+    bounds: &[[f64; 2]],
+    random: &mut Random,
+) -> Vec<f64> {
+    let [leader, first, second] = [ranked.len() / 4, ranked.len(), ranked.len()]
+        .map(|among| &ranked[random.below(among)].point);
+    let weight = 0.5 + 0.4 * random.unit();
+    let forced = free[random.below(free.len())];
+    let mut point = own.point.clone();
+    for &input in free.iter().filter(|&&input| input == forced || random.unit() < CROSSOVER) {
+        let step = leader[input] - point[input] + first[input] - second[input];
+        point[input] = (point[input] + weight * step).clamp(bounds[input][0], bounds[input][1]);
+    }
+    point
 }

@@ -9,15 +9,15 @@ use crate::{Result, text};
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Design {
-    /// Whether the requirement is met. If not, this design is the best that can be reached.
+    /// Whether the requirement is met. Only [`nearest`](super::Requirement::nearest) gives one that is not.
     pub is_met: bool,
     /// The SE that was asked for.
     pub required_db: f64,
-    /// The least SE over the band: the interval's lower bound, or the prediction if there is none.
+    /// The least SE over the band: the interval's lower bound, or the prediction if no margin was wanted.
     pub worst_db: f64,
     /// The prediction at that frequency.
     pub predicted_db: f64,
-    /// The level of the interval, if the model has one.
+    /// The level of the interval, unless no margin was wanted.
     pub level: Option<f64>,
     /// The cost.
     pub cost: f64,
@@ -25,6 +25,8 @@ pub struct Design {
     pub row: Vec<f64>,
     /// What they are.
     pub columns: Vec<Column>,
+    /// One for each input that is outside its measured range.
+    pub notes: Vec<String>,
 }
 
 impl Design {
@@ -33,6 +35,15 @@ impl Design {
         let position = find_column(&self.columns, input)?;
         self.row.get(position).copied().ok_or_else(|| {
             crate::error::error!(InvalidData, "the design's row has no value for {input}")
+        })
+    }
+
+    /// Each input's name, and its value in full. The worst frequency is not something to build, and is shortened.
+    pub(super) fn values(&self) -> impl Iterator<Item = (&str, String)> {
+        self.columns.iter().zip(&self.row).map(|(column, &value)| {
+            let is_short = column.is_category() || column.converts_to("Hz");
+            let unit = column.unit().map(|unit| format!(" {unit}")).unwrap_or_default();
+            (column.name(), if is_short { column.show(value) } else { text::exact(value) + &unit })
         })
     }
 }
@@ -49,10 +60,7 @@ impl fmt::Display for Design {
         text::table(
             f,
             ["input", "value"],
-            self.columns
-                .iter()
-                .zip(&self.row)
-                .map(|(column, &value)| [column.name().to_owned(), column.show(value)]),
+            self.values().map(|(name, value)| [name.to_owned(), value]),
         )?;
         match self.level {
             Some(level) => writeln!(
@@ -62,8 +70,9 @@ impl fmt::Display for Design {
             ),
             None => writeln!(
                 f,
-                "Predicted {predicted} dB. The model has no intervals, so the design has no margin for its error."
+                "Predicted {predicted} dB. The design has no margin for the model's error."
             ),
-        }
+        }?;
+        text::notes(f, &self.notes)
     }
 }

@@ -110,10 +110,12 @@ impl Domain {
         }
     }
 
-    /// How far a row is from the centre of the training data: 1 is the edge of the domain.
-    pub(crate) fn remoteness(&self, row: &[f64]) -> f64 {
-        let cloud = self.cloud.as_ref().filter(|_| row.len() == self.ranges.len());
-        cloud.map_or(0.0, |cloud| cloud.squared_distances::<1, _>(row.as_chunks::<1>().0)[0].sqrt())
+    /// Writes how far each row is from the centre of the training data: 1 is the edge of the domain.
+    pub(crate) fn remoteness_of_each(&self, rows: &[f64], distances: &mut [f64]) {
+        let Some(cloud) = &self.cloud else { return distances.fill(0.0) };
+        for (row, distance) in rows.chunks_exact(self.ranges.len()).zip(distances) {
+            *distance = cloud.squared_distances::<1, _>(row.as_chunks::<1>().0)[0].sqrt();
+        }
     }
 
     /// Why the model declines a row of finite inputs for which its equation gives `value`.

@@ -72,6 +72,11 @@ impl Cloud {
         self.binds
     }
 
+    #[cfg(feature = "io")]
+    pub(crate) fn has(&self, input: usize) -> bool {
+        self.inputs.contains(&input)
+    }
+
     pub(super) fn is_sound(&self, width: usize) -> bool {
         let len = self.inputs.len();
         len > 0

@@ -10,6 +10,8 @@ use crate::span::{ROUNDING, is_constant};
 
 /// How far past the data an input may go, as a share of its range.
 const MARGIN: f64 = 0.05;
+/// The margin below a positive least value ends at this share of it.
+const NEAREST_TO_ZERO: f64 = 0.8;
 /// The share of its range that an empty stretch must take up to be a gap.
 const GAP: f64 = 0.6;
 /// How far past the data a result may go, as a share of the targets' range.
@@ -31,9 +33,10 @@ impl Domain {
                 [least - margin, greatest + margin].map(|end| end.clamp(f64::MIN, f64::MAX))
             },
         );
-        let ranges = inputs.into_iter().map(|span| span.map_or(EVERYTHING, with_margin)).collect();
+        let measured: Vec<_> = inputs.into_iter().collect();
         Self {
-            ranges,
+            ranges: measured.iter().map(|span| span.map_or(EVERYTHING, with_margin)).collect(),
+            measured,
             output: output.unwrap_or(EVERYTHING),
             refusal: None,
             categories: vec![],
@@ -43,19 +46,26 @@ impl Domain {
         }
     }
 
-    /// The region that at least one row covers. The `bridged` inputs are held only to their range.
-    pub(crate) fn of(data: &Checked<'_>, bridged: &[usize]) -> Self {
+    /// The ranges and the levels of the data, with no check of how the inputs go together.
+    pub(crate) fn box_of(data: &Checked<'_>) -> Self {
         let mut domain = Self::around(data.spans.iter().copied().map(Some), Some(data.target_span));
         let categories = data.levels_seen.iter().enumerate().filter(|(_, seen)| !seen.is_empty());
         domain.categories =
             categories.map(|(input, seen)| Category { input, seen: seen.clone() }).collect();
+        domain
+    }
 
+    /// The region that the rows cover, for a model that has no physics.
+    pub(crate) fn of(data: &Checked<'_>) -> Self {
+        let mut domain = Self::box_of(data);
+        if !data.fixture.acts_as_free_space() {
+            domain = domain.with_refusal(
+                "the model learnt from a waveguide, and only the physical learner can turn that into a wall",
+            );
+        }
         let mut axes = Vec::with_capacity(data.spans.len());
         for (input, &[least, greatest]) in data.spans.iter().enumerate() {
-            if !is_constant(least, greatest)
-                && data.levels_seen[input].is_empty()
-                && !bridged.contains(&input)
-            {
+            if !is_constant(least, greatest) && data.levels_seen[input].is_empty() {
                 axes.push(Axis { input, least, scale: 1.0 / (greatest - least) });
             }
         }
@@ -111,8 +121,18 @@ impl Domain {
 fn with_margin([least, greatest]: [f64; 2]) -> [f64; 2] {
     let margin = MARGIN * (greatest - least) + ROUNDING * least.abs().max(greatest.abs());
     // A margin must not take a frequency, a thickness or a content towards zero or past it.
-    let floor = if least >= 0.0 { 0.8 * least } else { f64::MIN };
+    let floor = if least >= 0.0 { NEAREST_TO_ZERO * least } else { f64::MIN };
     [(least - margin).max(floor), (greatest + margin).min(f64::MAX)]
+}
+
+/// The span to which [`with_margin`] gives this range.
+#[cfg(feature = "io")]
+pub(crate) fn without_margin([low, high]: [f64; 2]) -> [f64; 2] {
+    let least = low + (high - low) * MARGIN / (1.0 + 2.0 * MARGIN);
+    let least = if low >= 0.0 { least.min(low / NEAREST_TO_ZERO) } else { least };
+    let greatest = (high + MARGIN * least) / (1.0 + MARGIN);
+    // Ten digits drop the allowance for rounding, and give back the values as they were typed.
+    [least, greatest.max(least)].map(|end| crate::text::rounded(end, 10))
 }
 
 /// The values nearest to the middle of each range, from below and above, as shares of the range.

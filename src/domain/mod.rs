@@ -9,6 +9,8 @@ use std::cell::Cell;
 use std::ops::RangeInclusive;
 
 pub(crate) use cloud::Cloud;
+#[cfg(feature = "io")]
+pub(crate) use learn::without_margin;
 pub(crate) use pair::Pair;
 
 use crate::Result;
@@ -33,7 +35,8 @@ const EVERYTHING: [f64; 2] = [f64::MIN, f64::MAX];
 ///   distance, which also catches a broken relation between inputs;
 /// - the result is past the measured targets by more than half their range.
 ///
-/// The two joint checks are made on up to 64 inputs.
+/// The two joint checks are made on up to 64 inputs. A model whose intervals widen by themselves
+/// in a gap answers there. One that learnt from a waveguide without physics declines every row.
 ///
 /// ```
 /// use emishield::prelude::*;
@@ -49,6 +52,8 @@ const EVERYTHING: [f64; 2] = [f64::MIN, f64::MAX];
 #[derive(Clone, Debug, PartialEq)]
 pub struct Domain {
     pub(crate) ranges: Vec<[f64; 2]>,
+    /// The ranges without their margins. `None` where they are not known.
+    pub(crate) measured: Vec<Option<[f64; 2]>>,
     pub(crate) output: [f64; 2],
     pub(crate) refusal: Option<String>,
     pub(crate) categories: Vec<Category>,
@@ -76,15 +81,19 @@ pub(crate) struct Gap {
 impl Domain {
     /// A range for each input, with no margin, as a paper states them.
     pub fn new(ranges: impl IntoIterator<Item = RangeInclusive<f64>>) -> Result<Self> {
-        let ranges = ranges.into_iter().map(finite_ends).collect::<Result<_>>()?;
-        Ok(Self { ranges, ..Self::around([], None) })
+        let ranges: Vec<_> = ranges.into_iter().map(finite_ends).collect::<Result<_>>()?;
+        Ok(Self {
+            measured: ranges.iter().copied().map(Some).collect(),
+            ranges,
+            ..Self::around([], None)
+        })
     }
 
     /// The region that the samples cover.
     pub fn learn(samples: &dyn Samples) -> Result<Self> {
         let data = Checked::new(samples)?;
         data.require(1, "a domain")?;
-        Ok(Self::of(&data, &[]))
+        Ok(Self::of(&data))
     }
 
     /// Also declines a result outside this range.
@@ -114,7 +123,13 @@ impl Domain {
             inputs.len()
         );
         let exists = |input: usize| input < inputs.len();
-        let sound = self.ranges.iter().chain([&self.output]).all(|range| range[0] <= range[1])
+        let sound = self.measured.len() == inputs.len()
+            && self
+                .ranges
+                .iter()
+                .chain([&self.output])
+                .chain(self.measured.iter().flatten())
+                .all(|range| range[0] <= range[1])
             && self
                 .categories
                 .iter()
@@ -133,11 +148,25 @@ impl Domain {
         Ok(self)
     }
 
+    /// For a model whose intervals widen by themselves in a gap.
+    #[cfg(feature = "train")]
+    pub(crate) fn without_gaps(self) -> Self {
+        Self { gaps: vec![], ..self }
+    }
+
+    /// Accepts one input over another range than that which was measured.
+    #[cfg(feature = "train")]
+    pub(crate) fn with_range(mut self, input: usize, range: [f64; 2]) -> Self {
+        self.ranges[input] = range;
+        self
+    }
+
     /// Takes the ranges of the inputs that a model `ignores` from the domain where that was found safe.
     #[cfg(feature = "train")]
     pub(crate) fn hold_to(&mut self, earlier: &Self, ignores: impl Fn(usize) -> bool) {
         for input in (0..self.ranges.len()).filter(|&input| ignores(input)) {
             self.ranges[input] = earlier.ranges[input];
+            self.measured[input] = earlier.measured[input];
         }
     }
 }

@@ -7,7 +7,7 @@ use ndarray::Array1;
 use crate::dataset::{Grouping, Samples, aligned};
 use crate::error::ensure;
 use crate::metrics::Comparison;
-use crate::model::Predict;
+use crate::model::{Predict, as_measured};
 use crate::random::Random;
 use crate::{Result, parallel, text};
 
@@ -66,13 +66,13 @@ impl Importance {
                 {
                     own.iter().for_each(|&row| shuffled[[row, input]] = values[units[donor][0]]);
                 }
-                Ok(Comparison {
-                    observed: &observed,
-                    predicted: &model.extrapolate(&shuffled)?.to_vec(),
-                }
-                .scores()?
-                .rmse
-                    - rmse)
+                let rows = data.with_values(
+                    data.schema().clone(),
+                    shuffled.clone(),
+                    data.targets().to_owned(),
+                )?;
+                let predicted = as_measured(model, &rows)?;
+                Ok(Comparison { observed: &observed, predicted: &predicted }.scores()?.rmse - rmse)
             };
             let increases = (0..SHUFFLES).map(increase).collect::<Result<Array1<f64>>>()?;
             let name = model.schema().inputs()[input].name().to_owned();

@@ -1,4 +1,4 @@
-//! Conformal intervals for any learner, calibrated by specimen.
+//! Conformal intervals for any learner, calibrated by mix.
 //!
 //! ```
 //! use emishield::prelude::*;
@@ -9,30 +9,40 @@
 //! let row = [0.7, 0.4, 1.0, 20.0, 625.0, 1.5];
 //! let (likely, safe) = (model.predict_interval(&row, 0.5)?, model.predict_interval(&row, 0.9)?);
 //! assert!(safe.lower < likely.lower && likely.upper < safe.upper);
-//! // Forty specimens cannot vouch for 99%.
-//! assert!(model.predict_interval(&row, 0.99).unwrap_err().to_string().contains("99 specimens"));
+//! // 38 mixes cannot vouch for 99%.
+//! assert!(model.predict_interval(&row, 0.99).unwrap_err().to_string().contains("99 mixes"));
 //! # Ok::<(), emishield::Error>(())
 //! ```
 
 mod calibration;
+mod student;
 
 use std::fmt;
 
-pub(crate) use calibration::{Calibration, HeldOut};
+pub(crate) use calibration::Calibration;
+pub(crate) use student::Student;
 
-use crate::dataset::{Dataset, Samples, Schema, row_major};
+use crate::dataset::{Dataset, Grouping, Samples, Schema, row_major, rows_by_label};
 use crate::error::ensure;
-use crate::metrics::{Comparison, Scores};
-use crate::model::{Domain, Fit, Fitted, Predict};
-use crate::validation::{CrossValidation, complement};
-use crate::{Result, parallel, text};
+use crate::metrics::Scores;
+use crate::model::{Domain, Fit, Fitted, Predict, as_measured};
+use crate::physics::Fixture;
+use crate::validation::{Estimates, Folds};
+use crate::watch::Watcher;
+use crate::{Result, text};
+
+/// Weights for rows that add up to 1, and give each label the same.
+fn even_weights(labels: &[usize]) -> Vec<f64> {
+    let groups = rows_by_label(labels);
+    labels.iter().map(|&label| 1.0 / (groups[label].len() * groups.len()) as f64).collect()
+}
 
 /// A learner whose model also has intervals.
 ///
-/// Cross-validation by specimen gives an error for each row. Each is divided by a scale that grows
+/// Cross-validation by mix gives an error for each row. Each is divided by a scale that grows
 /// with the prediction and with the model's [doubt](Predict::doubt), and an interval is that scale
-/// times a quantile of those ratios. It covers a new measurement of a new specimen at about the stated
-/// rate, on average over specimens like those in training: not for each mix, and not jointly over a band.
+/// times a quantile of those ratios. It covers a new measurement of a new mix at about the stated
+/// rate, on average over mixes like those in training: not for each mix, and not jointly over a band.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Conformal<F> {
@@ -54,9 +64,9 @@ pub struct Calibrated<M> {
 pub struct ConformalReport<R> {
     /// The report of the training on every row.
     pub training: R,
-    /// The scores on held-out specimens.
+    /// The scores on held-out mixes.
     pub held_out: Scores,
-    /// The highest level that this many specimens support.
+    /// The highest level that this many mixes support.
     pub greatest_level: f64,
 }
 
@@ -92,37 +102,23 @@ impl<F: Fit> Fit for Conformal<F> {
     ) -> Result<Fitted<Self::Model, Self::Report>> {
         let data = Dataset::from_samples(samples)?;
         let Fitted { model, report: training } = self.learner.fit_repeat(&data, repeat)?;
-        let folds = CrossValidation::k_fold(self.folds.min(data.count_specimens().max(2)))
-            .seed(self.seed)
-            .folds(&data, 0)?;
-        let predict = |fold: usize| -> Result<_> {
-            let (train, test) =
-                (data.subset(&complement(&folds[fold], data.len())), data.subset(&folds[fold]));
-            let (model, mut doubts) =
-                (self.learner.fit_repeat(&train, repeat)?.model, vec![0.0; test.len()]);
-            let values = model.extrapolate(&test.inputs())?;
-            model.doubt(&row_major(test.inputs()), &mut doubts);
+        let folds = Folds::new(&data, Grouping::Mix, self.folds, self.seed)?;
+        let held_out = folds.predict(&Watcher::NONE, |fold| {
+            let model = self.learner.fit_repeat(&fold.train(), repeat)?.model;
+            let test = fold.test();
+            let mut estimates = Estimates::bare(as_measured(&model, &test)?);
+            model.doubt(&row_major(test.inputs()), &mut estimates.doubts);
             ensure!(
-                doubts.iter().all(|doubt| doubt.is_finite() && *doubt >= 0.0),
+                estimates.doubts.iter().all(|doubt| doubt.is_finite() && *doubt >= 0.0),
                 Numerical,
                 "the model's doubt must be finite and not negative"
             );
-            Ok((values, doubts))
-        };
-        let mut held_out = HeldOut::new(data.len());
-        for (number, (rows, outcome)) in
-            (1..).zip(folds.iter().zip(parallel::map(folds.len(), predict)))
-        {
-            let (values, doubts) =
-                outcome.map_err(|error| error.at(format_args!("calibration fold {number}")))?;
-            held_out.record(rows, &values.to_vec(), &doubts);
-        }
-        let observed = data.targets().to_vec();
-        let scores = Comparison { observed: &observed, predicted: &held_out.values }.scores()?;
-        let calibration = Calibration::new(&observed, &held_out, &data.specimens());
+            Ok(estimates)
+        })?;
+        let calibration = Calibration::new(&folds, &held_out);
         let report = ConformalReport {
             training,
-            held_out: scores,
+            held_out: held_out.scores(&data)?,
             greatest_level: calibration.greatest_level(),
         };
         Ok(Fitted { model: Calibrated { model, calibration }, report })
@@ -149,6 +145,10 @@ impl<M: Predict> Predict for Calibrated<M> {
         self.model.evaluate(rows, values);
     }
 
+    fn evaluate_in(&self, fixture: Fixture, rows: &[f64], values: &mut [f64]) {
+        self.model.evaluate_in(fixture, rows, values);
+    }
+
     fn doubt(&self, rows: &[f64], doubts: &mut [f64]) {
         self.model.doubt(rows, doubts);
     }
@@ -163,7 +163,7 @@ impl<R: fmt::Display> fmt::Display for ConformalReport<R> {
         write!(f, "{}{}", self.training, Scores::table([("cross-validated", self.held_out)]))?;
         writeln!(
             f,
-            "Intervals are calibrated by specimen, for levels up to {}",
+            "Intervals are calibrated by mix, for levels up to {}",
             text::level(self.greatest_level)
         )
     }

@@ -2,9 +2,9 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::error::ensure;
+use crate::error::{ensure, error};
 use crate::{Result, limits};
 
 /// Runs `work`, and names the file in its error.
@@ -44,10 +44,22 @@ pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     )
 }
 
+/// Where a chain of symbolic links ends, whether or not a file is there yet.
+fn linked_to(path: &Path) -> Result<PathBuf> {
+    /// As many as Linux follows.
+    const LINKS: usize = 40;
+    let mut path = path.to_owned();
+    for _ in 0..LINKS {
+        let Ok(target) = path.read_link() else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(error!(Io, "its symbolic links form a loop"))
+}
+
 /// Writes beside the file and then renames, so that a failure leaves the old file whole.
 pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    // Through a link, it is the file linked to that is replaced.
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let path = linked_to(path)?;
     let old = path.metadata().ok();
     ensure!(
         old.as_ref().is_none_or(|old| old.is_file() && !old.permissions().readonly()),

@@ -48,6 +48,30 @@ pub(crate) fn inverse_diagonal<S: Simd>(
     )
 }
 
+/// Writes L⁻¹, row-major, where L·Lᵀ = A + diag(shift). It leaves the entries above the diagonal alone.
+#[inline(always)]
+pub(super) fn inverse_factor<S: Simd>(
+    simd: S,
+    upper: &[f64],
+    shift: &[f64],
+    lower: &mut [f64],
+) -> bool {
+    with_factor(
+        simd,
+        upper,
+        shift,
+        true,
+        #[inline(always)]
+        |factor| {
+            let columns = factor.columns.chunks_exact(factor.stride);
+            for (j, (row, column)) in lower.chunks_exact_mut(factor.order).zip(columns).enumerate()
+            {
+                row[..=j].copy_from_slice(&column[factor.padded..][..=j]);
+            }
+        },
+    )
+}
+
 /// L, column-major and padded to whole vectors, with zeros on and above its diagonal.
 ///
 /// Eliminating an identity matrix that lies below A turns it into L⁻ᵀ, so inverting needs no

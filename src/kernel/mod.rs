@@ -12,15 +12,31 @@ pub(crate) mod functions;
 pub(crate) mod householder;
 mod lanes;
 #[cfg(feature = "train")]
+pub(crate) mod matern;
+#[cfg(feature = "train")]
+pub(crate) mod mixture;
+#[cfg(feature = "train")]
 pub(crate) mod products;
+#[cfg(feature = "train")]
+mod root;
 mod scratch;
 mod spans;
 mod transpose;
 
 pub(crate) use lanes::{LANES, Lanes, Wide};
+#[cfg(feature = "train")]
+pub(crate) use root::InverseRoot;
 pub(crate) use scratch::with_scratch;
 pub(crate) use spans::{spans, within};
 pub(crate) use transpose::transpose;
+
+/// Runs plain loops compiled for the widest instructions that the machine has. The closure, and
+/// whatever it calls, must be `#[inline(always)]`.
+#[cfg(feature = "train")]
+#[inline(always)]
+pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+    fearless_simd::dispatch!(fearless_simd::Level::new(), _ => work())
+}
 
 /// Starts to fetch the value `ahead` of the start of `values`, which may lie past their end.
 /// On a long table, this hides the wait for memory behind the arithmetic.

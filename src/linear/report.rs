@@ -5,8 +5,8 @@ use std::fmt;
 use serde::ser::SerializeStruct;
 
 use super::Uncertainty;
-use super::uncertainty::f_tail;
 use crate::dataset::{Checked, Schema};
+use crate::distribution::f_tail;
 use crate::mapping::{Encoding, Transform};
 use crate::span::is_constant;
 use crate::text;

@@ -125,7 +125,7 @@ impl LinearTrainer {
         let value = |estimate: &Option<[f64; 2]>| estimate.map_or(0.0, |[value, _]| value);
         let model = Linear::new(
             data.schema.clone(),
-            Domain::of(data, &[]),
+            Domain::of(data),
             value(&estimates[0]),
             estimates[1..].iter().map(value).collect(),
         )?;
@@ -194,9 +194,9 @@ impl Fit for LinearTrainer {
     }
 }
 
-/// Without groups or a frequency, equal rows are replicates, which are independent.
+/// Without groups or a sweep, equal rows are separate measurements, which are independent.
 fn rows_are_independent(samples: &dyn Samples) -> bool {
     let ungrouped = samples.groups().is_none()
-        && samples.schema().frequency().is_none_or(|_| samples.schema().inputs().len() == 1);
+        && (samples.schema().inputs().len() == 1 || crate::dataset::swept_input(samples).is_none());
     ungrouped || samples.specimens().last().is_some_and(|last| last + 1 == samples.targets().len())
 }

@@ -1,9 +1,7 @@
 //! The covariance of a least-squares fit, and the exact intervals that follow from it.
 
-use statrs::distribution::{ContinuousCDF, Normal};
-use statrs::function::beta::beta_reg;
-
 use crate::Result;
+use crate::distribution::student_quantile;
 use crate::error::error;
 use crate::mapping::Encoding;
 use crate::model::check_level;
@@ -70,20 +68,4 @@ impl Uncertainty {
         }
         Ok(())
     }
-}
-
-/// The chance of an F statistic at least this large. With 1 degree above, that of |t| = √F.
-pub(super) fn f_tail(statistic: f64, above: f64, below: f64) -> f64 {
-    beta_reg(below / 2.0, above / 2.0, (below / (below + above * statistic)).clamp(0.0, 1.0))
-}
-
-/// The |t| that is exceeded with this chance.
-fn student_quantile(chance: f64, freedom: f64) -> f64 {
-    let normal = -Normal::standard().inverse_cdf(chance / 2.0);
-    if freedom > 1e5 {
-        // The incomplete beta function loses digits here, where one term of the series is enough.
-        return normal + (normal.powi(3) + normal) / (4.0 * freedom);
-    }
-    statrs::distribution::StudentsT::new(0.0, 1.0, freedom)
-        .map_or(f64::NAN, |t| -t.inverse_cdf(chance / 2.0))
 }

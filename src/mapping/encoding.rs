@@ -75,8 +75,8 @@ impl Feature {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Logarithms {
     None,
-    /// Those that span a wide ratio, and that their logarithm spreads more evenly.
-    Skewed,
+    /// Those that span a ratio of over 8.
+    Wide,
     /// As power laws want: all but those that it would bunch up, with a few values near 0.
     Most,
 }
@@ -92,18 +92,12 @@ impl Logarithms {
         {
             return false;
         }
-        // Where the mean lies in the range: 0.5 for an even spread.
-        let balance = |of: fn(f64) -> f64| {
-            (data.rows().map(|row| of(row[input])).sum::<f64>() / data.len() as f64 - of(least))
-                / (of(greatest) - of(least))
-        };
-        match self {
-            Self::Skewed => {
-                greatest >= 5.0 * least
-                    && (balance(f64::ln) - 0.5).abs() < (balance(|value| value) - 0.5).abs()
-            }
-            _ => greatest <= 30.0 * least || balance(f64::ln) < 0.7,
+        if self == Self::Wide {
+            return greatest > 8.0 * least;
         }
+        // Where the mean logarithm lies in its range: 0.5 for an even spread.
+        let mean = data.rows().map(|row| row[input].ln()).sum::<f64>() / data.len() as f64;
+        greatest <= 30.0 * least || (mean - least.ln()) / (greatest / least).ln() < 0.7
     }
 }
 

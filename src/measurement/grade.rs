@@ -30,7 +30,8 @@ pub enum Grade {
 impl Use {
     /// The highest grade whose limit the SE exceeds.
     ///
-    /// The paper confirms only 20 to 30 dB as "very good" for general use. The other limits are as
+    /// The paper confirms only 20 to 30 dB as "very good" for general use. It says the same of
+    /// professional use, where these limits say "fair". The other limits are as
     /// commonly quoted for FTTS-FA-003, and **were not checked against that specification**.
     pub fn grade(self, se_db: f64) -> Option<Grade> {
         let limits = match self {

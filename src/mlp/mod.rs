@@ -27,8 +27,6 @@ pub use activation::Activation;
 pub(crate) use ensemble::Ensemble;
 pub(crate) use network::Network;
 #[cfg(feature = "train")]
-pub(crate) use train::decay_strength;
-#[cfg(feature = "train")]
 pub use train::{Algorithm, Damping, Epoch, MlpReport, MlpTrainer, Stop};
 
 use crate::Result;

@@ -5,9 +5,10 @@ use std::fmt;
 use ndarray::{Array1, ArrayRef2, Axis};
 
 use super::Domain;
-use crate::dataset::{Samples, Schema, aligned, row_major};
+use crate::dataset::{Dataset, Samples, Schema, aligned, row_major};
 use crate::error::{ensure, error};
 use crate::metrics::{Comparison, Scores};
+use crate::physics::Fixture;
 use crate::{Error, Result, text};
 
 /// Rows that are checked and evaluated together, while they are in the cache.
@@ -27,9 +28,10 @@ pub struct Interval {
 }
 
 impl Interval {
-    pub(crate) fn around(value: f64, margin: f64) -> Result<Self> {
-        ensure!(margin.is_finite(), Numerical, "the model has no finite interval here");
-        Ok(Self { value, lower: value - margin, upper: value + margin })
+    /// A narrow interval of a skewed distribution may miss its mean, and is stretched to hold it.
+    fn new(value: f64, [lower, upper]: [f64; 2]) -> Result<Self> {
+        ensure!((upper - lower).is_finite(), Numerical, "the model has no finite interval here");
+        Ok(Self { value, lower: lower.min(value), upper: upper.max(value) })
     }
 }
 
@@ -68,12 +70,17 @@ pub trait Predict: Send + Sync {
     /// a place for each.
     fn evaluate(&self, rows: &[f64], values: &mut [f64]);
 
+    /// Evaluates the model as a fixture would measure it, which is how it is scored on that fixture's
+    /// rows. A model that has no physics keeps this default, and ignores the fixture.
+    fn evaluate_in(&self, fixture: Fixture, rows: &[f64], values: &mut [f64]) {
+        let _ = fixture;
+        self.evaluate(rows, values);
+    }
+
     /// Writes how unsure the model is of each row, on any scale that starts at 0. Conformal
     /// intervals widen with it. The default is the distance from the centre of the training data.
     fn doubt(&self, rows: &[f64], doubts: &mut [f64]) {
-        for (row, doubt) in rows.chunks_exact(self.schema().inputs().len()).zip(doubts) {
-            *doubt = self.domain().remoteness(row);
-        }
+        self.domain().remoteness_of_each(rows, doubts);
     }
 
     /// Writes the half-width of each row's interval at a `level` such as 0.9, with no check of
@@ -84,6 +91,20 @@ pub trait Predict: Send + Sync {
             Unsupported,
             "this model has no intervals; train it through `Conformal`, or use `Auto`"
         ))
+    }
+
+    /// Writes the lower and the upper bound of each row's interval, with no check of the rows. The
+    /// default puts the [margins](Self::margins) on either side of the value; a model whose intervals
+    /// are not symmetric gives this method instead.
+    fn bounds(&self, rows: &[f64], level: f64, bounds: &mut [[f64; 2]]) -> Result<()> {
+        let mut margins = vec![0.0; bounds.len()];
+        self.margins(rows, level, &mut margins)?;
+        let mut values = vec![0.0; bounds.len()];
+        self.evaluate(rows, &mut values);
+        for ((bounds, value), margin) in bounds.iter_mut().zip(values).zip(margins) {
+            *bounds = [value - margin, value + margin];
+        }
+        Ok(())
     }
 
     /// Predicts one row, or declines with the reason. It does not allocate.
@@ -129,9 +150,10 @@ pub trait Predict: Send + Sync {
 
     /// Predicts one row with its interval at a `level` such as 0.9, or declines.
     fn predict_interval(&self, row: &[f64], level: f64) -> Result<Interval> {
-        let (value, mut margin) = (self.predict_one(row)?, [0.0]);
-        self.margins(row, level, &mut margin)?;
-        Interval::around(value, margin[0])
+        let value = self.predict_one(row)?;
+        let mut bounds = [[0.0; 2]];
+        self.bounds(row, level, &mut bounds)?;
+        Interval::new(value, bounds[0])
     }
 
     /// Predicts each row with its interval, or declines it.
@@ -140,12 +162,13 @@ pub trait Predict: Send + Sync {
         rows: &ArrayRef2<f64>,
         level: f64,
     ) -> Result<Vec<Result<Interval>>> {
-        let (answers, mut margins) = (self.predict_each(rows)?, vec![0.0; rows.nrows()]);
-        self.margins(&row_major(rows.view()), level, &mut margins)?;
+        let answers = self.predict_each(rows)?;
+        let mut bounds = vec![[0.0; 2]; rows.nrows()];
+        self.bounds(&row_major(rows.view()), level, &mut bounds)?;
         Ok(answers
             .into_iter()
-            .zip(margins)
-            .map(|(value, margin)| Interval::around(value?, margin))
+            .zip(bounds)
+            .map(|(value, bounds)| Interval::new(value?, bounds))
             .collect())
     }
 
@@ -177,9 +200,34 @@ pub trait Predict: Send + Sync {
     /// and units converted.
     fn score(&self, samples: &dyn Samples) -> Result<Scores> {
         let data = aligned(samples, self.schema())?;
-        let predicted = self.extrapolate(&data.inputs())?.to_vec();
+        let predicted = as_measured(self, &data)?;
         Comparison { observed: &row_major(data.targets()), predicted: &predicted }.scores()
     }
+}
+
+/// The model's value for each row of `data`, inside the domain or not, in the data's own fixture.
+pub(crate) fn as_measured<M: Predict + ?Sized>(model: &M, data: &Dataset) -> Result<Vec<f64>> {
+    let mut values = model.extrapolate(&data.inputs())?.to_vec();
+    if !data.fixture().acts_as_free_space() {
+        model.evaluate_in(data.fixture(), &row_major(data.inputs()), &mut values);
+    }
+    Ok(values)
+}
+
+/// The [`Predict::margins`] of a model that gives its own [`Predict::bounds`]: the longer side of each interval.
+pub(crate) fn margins_of_bounds(
+    model: &dyn Predict,
+    rows: &[f64],
+    level: f64,
+    margins: &mut [f64],
+) -> Result<()> {
+    let mut bounds = vec![[0.0; 2]; margins.len()];
+    model.bounds(rows, level, &mut bounds)?;
+    model.evaluate(rows, margins);
+    for (margin, [lower, upper]) in margins.iter_mut().zip(bounds) {
+        *margin = (*margin - lower).max(upper - *margin);
+    }
+    Ok(())
 }
 
 /// Evaluates the rows, and shows each batch to `check` with the position of its first row.

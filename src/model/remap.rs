@@ -3,10 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Domain, Fit, Fitted, Predict};
+use super::{Domain, Fit, Fitted, Predict, margins_of_bounds};
 use crate::Result;
 use crate::dataset::{Dataset, Samples, Schema, find_column};
 use crate::mapping::Mapping;
+use crate::physics::Fixture;
 
 type Fitter = dyn Fn(&[f64]) -> Result<Arc<dyn Mapping>> + Send + Sync;
 
@@ -110,6 +111,28 @@ impl<F: fmt::Debug> fmt::Debug for Remap<F> {
     }
 }
 
+impl<M: Predict> Remapped<M> {
+    /// The rows as the inner model takes them.
+    fn mapped(&self, rows: &[f64]) -> Vec<f64> {
+        let width = self.schema().inputs().len();
+        let mut rows = rows.to_vec();
+        for (input, mapping) in self.mappings.iter().filter(|(column, _)| *column < width) {
+            let mut values: Vec<_> = rows.chunks_exact(width).map(|row| row[*input]).collect();
+            mapping.forward(&mut values);
+            rows.chunks_exact_mut(width).zip(values).for_each(|(row, value)| row[*input] = value);
+        }
+        rows
+    }
+
+    /// Brings the inner model's values back to the target's unit.
+    fn unmap(&self, values: &mut [f64]) {
+        let target = self.schema().inputs().len();
+        for (_, mapping) in self.mappings.iter().rev().filter(|(column, _)| *column == target) {
+            mapping.inverse(values);
+        }
+    }
+}
+
 impl<M: Predict> Predict for Remapped<M> {
     fn schema(&self) -> &Schema {
         self.model.schema()
@@ -120,22 +143,27 @@ impl<M: Predict> Predict for Remapped<M> {
     }
 
     fn evaluate(&self, rows: &[f64], values: &mut [f64]) {
-        let (width, mut rows) = (self.schema().inputs().len(), rows.to_vec());
-        for (input, mapping) in self.mappings.iter().filter(|(column, _)| *column < width) {
-            // `values` has a place for each row, so it can hold one column for now.
-            values
-                .iter_mut()
-                .zip(rows.chunks_exact(width))
-                .for_each(|(value, row)| *value = row[*input]);
-            mapping.forward(values);
-            values
-                .iter()
-                .zip(rows.chunks_exact_mut(width))
-                .for_each(|(value, row)| row[*input] = *value);
-        }
-        self.model.evaluate(&rows, values);
-        for (_, mapping) in self.mappings.iter().rev().filter(|(column, _)| *column == width) {
-            mapping.inverse(values);
-        }
+        self.evaluate_in(Fixture::FreeSpace, rows, values);
+    }
+
+    fn evaluate_in(&self, fixture: Fixture, rows: &[f64], values: &mut [f64]) {
+        self.model.evaluate_in(fixture, &self.mapped(rows), values);
+        self.unmap(values);
+    }
+
+    fn doubt(&self, rows: &[f64], doubts: &mut [f64]) {
+        self.model.doubt(&self.mapped(rows), doubts);
+    }
+
+    fn margins(&self, rows: &[f64], level: f64, margins: &mut [f64]) -> Result<()> {
+        margins_of_bounds(self, rows, level, margins)
+    }
+
+    fn bounds(&self, rows: &[f64], level: f64, bounds: &mut [[f64; 2]]) -> Result<()> {
+        self.model.bounds(&self.mapped(rows), level, bounds)?;
+        self.unmap(bounds.as_flattened_mut());
+        // A falling mapping swaps the ends.
+        bounds.iter_mut().filter(|[lower, upper]| lower > upper).for_each(|ends| ends.reverse());
+        Ok(())
     }
 }

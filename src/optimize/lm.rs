@@ -26,7 +26,6 @@ pub enum Damping {
 #[derive(Clone, Debug)]
 pub(crate) enum Decay {
     None,
-    Fixed(Vec<f64>),
     /// One decay for all, α/β, set each epoch by MacKay's evidence rule and multiplied by `strength`.
     Evidence {
         strength: f64,
@@ -67,7 +66,6 @@ impl<'a> Lm<'a> {
         let zeros = || vec![0.0; parameters];
         let (mu, decay, evidence) = match decay {
             Decay::None => (1e-3, zeros(), None),
-            Decay::Fixed(decay) => (1e-3, decay, None),
             Decay::Evidence { strength } => (
                 5e-3,
                 vec![0.01; parameters],

@@ -1,6 +1,7 @@
-//! Least-squares optimisers that know nothing of networks or physics.
+//! Optimisers that know nothing of networks or physics.
 
 mod curve;
+pub(crate) mod lbfgs;
 mod lm;
 mod rprop;
 mod scg;

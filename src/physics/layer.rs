@@ -5,7 +5,7 @@ use std::sync::Arc;
 use num_complex::Complex64;
 
 use super::wave::{DB_PER_NEPER, Incidence, Wave, exp_minus_one};
-use super::{Permittivity, Relative, SchelkunoffSplit, finite, not_negative, positive};
+use super::{Permittivity, SchelkunoffSplit, finite, not_negative, positive};
 use crate::Result;
 use crate::error::{ensure, error};
 
@@ -28,7 +28,8 @@ enum Kind {
     Slab {
         thickness_m: f64,
         permittivity: Arc<dyn Permittivity>,
-        permeability: Arc<dyn Permittivity>,
+        /// `None` for the material's own.
+        permeability: Option<Arc<dyn Permittivity>>,
     },
     Sheet {
         resistance_ohm: f64,
@@ -36,9 +37,9 @@ enum Kind {
 }
 
 impl Layer {
-    /// A slab that is not magnetic. With [`Relative::VACUUM`], an air gap.
+    /// A slab of a material. With [`Relative::VACUUM`](super::Relative::VACUUM), an air gap.
     pub fn slab(thickness_m: f64, permittivity: impl Permittivity + 'static) -> Self {
-        Self::magnetic_slab(thickness_m, permittivity, Relative::VACUUM)
+        Self(Kind::Slab { thickness_m, permittivity: Arc::new(permittivity), permeability: None })
     }
 
     /// A slab with a relative permeability, which takes the same forms as a permittivity.
@@ -50,7 +51,7 @@ impl Layer {
         Self(Kind::Slab {
             thickness_m,
             permittivity: Arc::new(permittivity),
-            permeability: Arc::new(permeability),
+            permeability: Some(Arc::new(permeability)),
         })
     }
 
@@ -100,10 +101,12 @@ impl Layer {
         let Kind::Slab { thickness_m, permittivity, permeability } = &self.0 else {
             return Err(error!(Unsupported, "a sheet has no thickness or material; use a slab"));
         };
-        let (epsilon, mu) = (
-            permittivity.at(frequency_hz)?.checked("permittivity")?,
-            permeability.at(frequency_hz)?.checked("permeability")?,
-        );
+        let epsilon = permittivity.at(frequency_hz)?.checked("permittivity")?;
+        let mu = match permeability {
+            Some(given) => given.at(frequency_hz)?,
+            None => permittivity.permeability_at(frequency_hz)?,
+        }
+        .checked("permeability")?;
         // An analyser often gives a lossy magnetic specimen a slightly negative ε″.
         let decays = epsilon.real > 0.0
             && mu.real > 0.0

@@ -13,12 +13,14 @@
 //! # Ok::<(), emishield::Error>(())
 //! ```
 
+mod fixture;
 mod layer;
 mod permittivity;
 mod split;
 mod stack;
 pub(crate) mod wave;
 
+pub use fixture::Fixture;
 pub use layer::Layer;
 pub use permittivity::{ColeCole, Conductive, Debye, Itu, Jonscher, Permittivity, Relative};
 pub use split::{PowerSplit, SchelkunoffSplit};

@@ -68,6 +68,12 @@ impl Relative {
 pub trait Permittivity: Debug + Send + Sync {
     /// The value at a frequency. Fails outside the band where it holds.
     fn at(&self, frequency_hz: f64) -> Result<Relative>;
+
+    /// The relative permeability of a material that knows it. The default is 1.
+    fn permeability_at(&self, frequency_hz: f64) -> Result<Relative> {
+        let _ = frequency_hz;
+        Ok(Relative::VACUUM)
+    }
 }
 
 impl Permittivity for Relative {

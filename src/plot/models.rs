@@ -7,7 +7,7 @@ use crate::dataset::{Column, Samples, Split, aligned, number_in_order};
 use crate::explain::{Importance, PartialDependence};
 use crate::metrics::Comparison;
 use crate::mlp::{Epoch, MlpReport};
-use crate::model::Predict;
+use crate::model::{Predict, as_measured};
 use crate::span::span;
 use crate::study::StudyReport;
 use crate::validation::SearchReport;
@@ -47,8 +47,7 @@ pub fn split_agreement(model: &dyn Predict, split: &Split) -> Result<Figure> {
     let (mut sets, mut all) = (Vec::new(), ("all", Vec::new(), Vec::new()));
     for (name, part) in split.parts() {
         let part = aligned(part, model.schema())?;
-        let (observed, predicted) =
-            (part.targets().to_vec(), model.extrapolate(&part.inputs())?.to_vec());
+        let (observed, predicted) = (part.targets().to_vec(), as_measured(model, &part)?);
         all.1.extend(&observed);
         all.2.extend(&predicted);
         sets.push((name, observed, predicted));

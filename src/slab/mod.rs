@@ -2,7 +2,8 @@
 //!
 //! A network cannot leave its data. This model learns conductivity and permittivity as functions of
 //! the mix, and takes thickness and frequency from physics, so it can answer for walls thicker than
-//! any specimen.
+//! any specimen. It keeps every material that the data allows, so its intervals widen by themselves
+//! between the mixes and past the thicknesses that were measured.
 //!
 //! ```
 //! use emishield::prelude::*;
@@ -17,145 +18,101 @@
 //! # Ok::<(), emishield::Error>(())
 //! ```
 
-mod law;
-mod mixes;
-mod problem;
-mod report;
-mod trainer;
+mod material;
+mod posterior;
+mod properties;
+mod terms;
+mod train;
+mod version_1;
 
-use std::cell::Cell;
-
-pub(crate) use mixes::{Mixes, fit_laws};
-pub use report::SlabReport;
-pub use trainer::SlabTrainer;
-pub(crate) use trainer::USUAL_NOISE_DB;
+pub use material::LearntMaterial;
+pub(crate) use posterior::{GREATEST_LEVEL, Posterior};
+pub(crate) use train::Physical;
+pub use train::{SlabReport, SlabTrainer};
+pub(crate) use version_1::Laws;
 
 use crate::Result;
 use crate::dataset::Schema;
-use crate::error::ensure;
-use crate::kernel::with_scratch;
-use crate::mapping::Encoding;
-use crate::model::{Domain, Predict};
-use crate::physics::Relative;
-use law::Properties;
+use crate::error::{ensure, error};
+use crate::model::{Domain, Predict, margins_of_bounds};
+use crate::physics::{Fixture, Permittivity, Relative};
 
-thread_local!(static FEATURES: Cell<Vec<f64>> = const { Cell::new(Vec::new()) });
-
-/// A homogeneous, non-magnetic slab at normal incidence, whose material depends on the other inputs.
+/// A homogeneous slab whose material depends on the other inputs, with intervals.
 ///
-/// Its permittivity is ε∞ + Δε/(1 + jf/fᵣ) - jσ·(f/f₀)ᵈ/(ωε₀). Each of σ, ε∞, Δε, fᵣ and d is a
-/// power law of the mix, bent by three shared tanh neurons as far as the data demand.
+/// It answers for a wall in free space, with the wave head on, whatever fixture it learnt from.
+/// [The physical learner](crate::manual::physics#the-physical-learner) gives its equations.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Slab {
     schema: Schema,
     domain: Domain,
-    pub(crate) laws: Laws,
+    pub(crate) body: Body,
 }
 
-/// Several fits of the material law, whose SEs are averaged.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(crate) struct Laws {
-    /// The position of the thickness, and the size of its unit in metres.
-    thickness: (usize, f64),
-    /// The position of the frequency, and the size of its unit in hertz.
-    frequency: (usize, f64),
-    reference_hz: f64,
-    features: Encoding,
-    members: Vec<Vec<f64>>,
-}
-
-impl Laws {
-    pub(crate) fn check(&self, schema: &Schema) -> Result<()> {
-        let sound = (self.thickness, self.frequency)
-            == (schema.thickness_in_m()?, schema.frequency_in_hz()?)
-            && self.reference_hz > 0.0
-            && !self.members.is_empty()
-            && self
-                .members
-                .iter()
-                .all(|weights| weights.len() == law::count_weights(self.features.len()));
-        ensure!(sound, InvalidData, "the material law does not fit the schema");
-        self.features.check(schema)
-    }
-
-    /// Writes the members' mean for each row of `width` inputs.
-    pub(crate) fn evaluate(&self, width: usize, rows: &[f64], values: &mut [f64]) {
-        self.add_up(width, rows, values, |_, se_db| se_db / self.members.len() as f64);
-    }
-
-    /// Writes the members' standard deviation.
-    pub(crate) fn spread(&self, width: usize, rows: &[f64], spreads: &mut [f64]) {
-        let mut means = vec![0.0; spreads.len()];
-        self.evaluate(width, rows, &mut means);
-        self.add_up(width, rows, spreads, |row, se_db| {
-            (se_db - means[row]).powi(2) / (self.members.len().max(2) - 1) as f64
-        });
-        spreads.iter_mut().for_each(|spread| *spread = spread.sqrt());
-    }
-
-    /// Writes, for each row, the sum over the members of `term` of its position and its SE.
-    fn add_up(
-        &self,
-        width: usize,
-        rows: &[f64],
-        sums: &mut [f64],
-        term: impl Fn(usize, f64) -> f64,
-    ) {
-        sums.fill(0.0);
-        with_scratch(&FEATURES, self.features.len(), 0.0, |features| {
-            for weights in &self.members {
-                // A sweep repeats its mix, so the material is worked out only when that changes.
-                let mut last: Option<(&[f64], Properties)> = None;
-                for (position, (row, sum)) in rows.chunks_exact(width).zip(&mut *sums).enumerate() {
-                    let same = last.filter(|(previous, _)| {
-                        self.features
-                            .0
-                            .iter()
-                            .all(|feature| previous[feature.input] == row[feature.input])
-                    });
-                    let (_, properties) = *last.insert(
-                        same.unwrap_or_else(|| (row, self.properties(weights, row, features))),
-                    );
-                    let site = self.site(row);
-                    *sum += term(position, site.se_db(properties.permittivity(&site)));
-                }
-            }
-        });
-    }
-
-    fn properties(&self, weights: &[f64], row: &[f64], features: &mut [f64]) -> Properties {
-        features
-            .iter_mut()
-            .zip(&self.features.0)
-            .for_each(|(value, feature)| *value = feature.of(row));
-        Properties::of(weights, features)
-    }
-
-    fn site(&self, row: &[f64]) -> law::Site {
-        law::Site::new(
-            row[self.thickness.0] * self.thickness.1,
-            row[self.frequency.0] * self.frequency.1,
-            self.reference_hz,
-        )
-    }
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Body {
+    Posterior {
+        posterior: Posterior,
+        /// Whether the formula describes the data, so that the material means something.
+        describes_data: bool,
+    },
+    Version1(Laws),
 }
 
 impl Slab {
-    pub(crate) fn from_parts(schema: Schema, domain: Domain, laws: Laws) -> Result<Self> {
-        laws.check(&schema)?;
-        Ok(Self { domain: domain.for_schema(&schema)?, schema, laws })
+    pub(crate) fn from_parts(schema: Schema, domain: Domain, body: Body) -> Result<Self> {
+        match &body {
+            Body::Posterior { posterior, .. } => posterior.check(&schema)?,
+            Body::Version1(laws) => laws.check(&schema)?,
+        }
+        Ok(Self { domain: domain.for_schema(&schema)?, schema, body })
     }
 
-    /// The permittivity that the model gives a row's mix at its frequency, or declines. SE settles
-    /// the loss well, and the real part only where the specimens show thickness resonances.
-    pub fn permittivity(&self, row: &[f64]) -> Result<Relative> {
+    /// The material of a row's mix at its thickness, for a [`Layer`](crate::physics::Layer). It declines
+    /// a row that the model does, and every row if the slab formula did not describe the data.
+    ///
+    /// ```
+    /// use emishield::physics::{Layer, Stack};
+    /// use emishield::prelude::*;
+    ///
+    /// let data = Table::read("data/simulated/mortar.csv")?.dataset("se_db")?;
+    /// let model = Slab::trainer().fit(&data)?.model;
+    /// let row = [0.7, 0.4, 1.0, 20.0, 625.0, 1.5];
+    /// let mortar = Layer::slab(0.02, model.material(&row)?);
+    ///
+    /// let alone_db = Stack::new([mortar.clone()]).se_db(1.5e9)?;
+    /// assert!((alone_db - model.predict_one(&row)?).abs() < 0.5);
+    /// assert!(Stack::new([Layer::sheet(10.0), mortar]).se_db(1.5e9)? > alone_db + 10.0);
+    /// # Ok::<(), emishield::Error>(())
+    /// ```
+    pub fn material(&self, row: &[f64]) -> Result<LearntMaterial> {
         self.predict_one(row)?;
-        let (laws, mut features) = (&self.laws, vec![0.0; self.laws.features.len()]);
-        let each = laws.members.iter().map(|weights| {
-            laws.properties(weights, row, &mut features).permittivity(&laws.site(row))
-        });
-        let mean = each.sum::<num_complex::Complex64>() / laws.members.len() as f64;
-        Ok(Relative { real: mean.re, loss: -mean.im })
+        let Body::Posterior { posterior, describes_data } = &self.body else {
+            return Err(error!(
+                Unsupported,
+                "a model from a version 1 file gives only `permittivity`; train it again"
+            ));
+        };
+        ensure!(
+            *describes_data,
+            Declined,
+            "the slab formula does not describe the data, so the model knows no material"
+        );
+        let frequency = posterior.layout.frequency;
+        Ok(LearntMaterial::new(
+            posterior,
+            row,
+            self.domain.ranges[frequency.input].map(|end| end * frequency.unit),
+        ))
+    }
+
+    /// The permittivity of a row's [material](Self::material), at its frequency.
+    pub fn permittivity(&self, row: &[f64]) -> Result<Relative> {
+        match &self.body {
+            Body::Posterior { posterior, .. } => {
+                self.material(row)?.at(posterior.layout.frequency.of(row))
+            }
+            Body::Version1(laws) => self.predict_one(row).map(|_| laws.permittivity(row)),
+        }
     }
 }
 
@@ -169,6 +126,37 @@ impl Predict for Slab {
     }
 
     fn evaluate(&self, rows: &[f64], values: &mut [f64]) {
-        self.laws.evaluate(self.schema.inputs().len(), rows, values);
+        self.evaluate_in(Fixture::FreeSpace, rows, values);
+    }
+
+    fn evaluate_in(&self, fixture: Fixture, rows: &[f64], values: &mut [f64]) {
+        let width = self.schema.inputs().len();
+        match &self.body {
+            Body::Posterior { posterior, .. } => posterior.evaluate(fixture, width, rows, values),
+            Body::Version1(laws) => laws.evaluate(width, rows, values),
+        }
+    }
+
+    /// The width of the interval of one standard deviation.
+    fn doubt(&self, rows: &[f64], doubts: &mut [f64]) {
+        if self.margins(rows, 0.68, doubts).is_err() {
+            self.domain.remoteness_of_each(rows, doubts);
+        }
+    }
+
+    fn margins(&self, rows: &[f64], level: f64, margins: &mut [f64]) -> Result<()> {
+        margins_of_bounds(self, rows, level, margins)
+    }
+
+    fn bounds(&self, rows: &[f64], level: f64, bounds: &mut [[f64; 2]]) -> Result<()> {
+        match &self.body {
+            Body::Posterior { posterior, .. } => {
+                posterior.bounds(self.schema.inputs().len(), rows, level, bounds)
+            }
+            Body::Version1(_) => Err(error!(
+                Unsupported,
+                "this model, from a version 1 file, has no intervals; train it again"
+            )),
+        }
     }
 }

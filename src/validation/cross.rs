@@ -1,17 +1,17 @@
 //! Making folds, and predicting each from a model that never saw it.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+use super::folds::{Fold, deal, hold_out};
 use super::{CrossValidationReport, FoldNote};
 use crate::dataset::{Checked, Dataset, Grouping, Samples, Splitter};
 use crate::error::{ensure, error};
 use crate::metrics::Comparison;
-use crate::model::{Fit, Predict};
+use crate::model::{Fit, as_measured};
 use crate::random::Random;
 use crate::span::is_constant;
 use crate::watch::Watcher;
-use crate::{Result, parallel, text};
+use crate::{Result, text};
 
 /// How far a run has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,14 +23,15 @@ pub struct Progress {
     pub total: usize,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 enum Scheme {
     LeaveOneOut,
     KFold(usize),
     HoldOut(f64),
+    Rows(Vec<usize>),
 }
 
-/// Settings for cross-validation. By default it holds out whole specimens.
+/// Settings for cross-validation. By default it holds out whole mixes.
 ///
 /// Each fold's learner sees only the other rows, so it refits its mappings too. Folds run in
 /// parallel, with the same result on any number of threads. Predictions are pooled, then scored.
@@ -49,22 +50,27 @@ type Outcome = Result<(Vec<f64>, Vec<usize>)>;
 
 impl CrossValidation {
     fn new(scheme: Scheme) -> Self {
-        Self { scheme, repeats: 1, grouping: Grouping::Specimen, seed: 0, watcher: Watcher::NONE }
+        Self { scheme, repeats: 1, grouping: Grouping::Mix, seed: 0, watcher: Watcher::NONE }
     }
 
-    /// Holds out each specimen in turn.
+    /// Holds out each mix in turn.
     pub fn leave_one_out() -> Self {
         Self::new(Scheme::LeaveOneOut)
     }
 
-    /// Deals the specimens at random into `folds` parts, and holds out each in turn.
+    /// Deals the mixes at random into `folds` parts, and holds out each in turn.
     pub fn k_fold(folds: usize) -> Self {
         Self::new(Scheme::KFold(folds))
     }
 
-    /// Holds out one random share of the specimens, such as 0.3, and scores only those.
+    /// Holds out one random share of the mixes, such as 0.3, and scores only those.
     pub fn hold_out(share: f64) -> Self {
         Self::new(Scheme::HoldOut(share))
+    }
+
+    /// Holds out these rows, which are in order.
+    pub(crate) fn on_rows(rows: Vec<usize>) -> Self {
+        Self::new(Scheme::Rows(rows))
     }
 
     /// Runs it this many times, each with new folds and [new random numbers](Fit::fit_repeat).
@@ -97,39 +103,18 @@ impl CrossValidation {
         learner: &F,
         samples: &dyn Samples,
     ) -> Result<CrossValidationReport> {
-        self.run_each(&[learner], &Dataset::from_samples(samples)?)?.swap_remove(0)
+        self.run_each(&[learner], &Dataset::from_samples(samples)?, 0)?.swap_remove(0)
     }
 
     /// The rows of each fold of one repeat.
-    pub(crate) fn folds(&self, data: &Dataset, repeat: usize) -> Result<Vec<Vec<usize>>> {
+    pub(crate) fn folds(&self, data: &Dataset, repeat: u64) -> Result<Vec<Vec<usize>>> {
         let units = self.grouping.units(data);
         let needed = if let Scheme::KFold(folds) = self.scheme { folds } else { 2 };
-        ensure!(
-            needed >= 2,
-            InvalidSetting,
-            "cross-validation needs at least 2 folds, not {needed}"
-        );
-        ensure!(
-            units.len() >= needed,
-            TooFewSamples,
-            "this cross-validation needs at least {needed} {}, and there are {}",
-            self.grouping.plural(),
-            units.len()
-        );
+        check_folds(needed, units.len(), self.grouping)?;
         match self.scheme {
             Scheme::LeaveOneOut => Ok(units),
-            Scheme::KFold(count) => {
-                let mut folds = vec![Vec::new(); count];
-                for (turn, unit) in Random::new(self.seed, repeat as u64)
-                    .permutation(units.len())
-                    .into_iter()
-                    .enumerate()
-                {
-                    folds[turn % count].extend(&units[unit]);
-                }
-                folds.iter_mut().for_each(|fold| fold.sort_unstable());
-                Ok(folds)
-            }
+            Scheme::Rows(ref rows) => Ok(vec![rows.clone()]),
+            Scheme::KFold(count) => Ok(deal(&units, count, &mut Random::new(self.seed, repeat))),
             Scheme::HoldOut(share) => {
                 ensure!(
                     share > 0.0 && share < 1.0,
@@ -138,18 +123,19 @@ impl CrossValidation {
                 );
                 let splitter = Splitter::new(1.0 - share, 0.0, share)
                     .grouping(self.grouping)
-                    .seed(self.seed.wrapping_add(repeat as u64));
+                    .seed(self.seed.wrapping_add(repeat));
                 let [.., test] = splitter.split(data)?.positions;
                 Ok(vec![test])
             }
         }
     }
 
-    /// Cross-validates several learners on the same folds.
+    /// Cross-validates several learners on the same folds. Each `run` has repeats of its own.
     pub(super) fn run_each<F: Fit + ?Sized>(
         &self,
         learners: &[&F],
         data: &Dataset,
+        run: u64,
     ) -> Result<Vec<Result<CrossValidationReport>>> {
         ensure!(
             (1..=10_000).contains(&self.repeats),
@@ -157,25 +143,24 @@ impl CrossValidation {
             "the repeats must be from 1 to 10,000, not {}",
             self.repeats
         );
-        let folds =
-            (0..self.repeats).map(|repeat| self.folds(data, repeat)).collect::<Result<Vec<_>>>()?;
+        let numbered =
+            |repeat: usize| run.wrapping_mul(self.repeats as u64).wrapping_add(repeat as u64);
+        let folds = (0..self.repeats)
+            .map(|repeat| self.folds(data, numbered(repeat)))
+            .collect::<Result<Vec<_>>>()?;
         let (per_repeat, folds) = (folds[0].len(), folds.concat());
         let closed: Vec<_> =
             learners.iter().map(|learner| learner.held_out(data, &folds)).collect();
 
-        let outcomes = run_watched(learners.len() * folds.len(), &self.watcher, |task| {
-            let (learner, fold) = (task / folds.len(), task % folds.len());
-            match closed[learner].get(fold) {
-                Some(Some(values)) if values.len() == folds[fold].len() => {
+        let outcomes = hold_out(data, &folds, learners.len(), &self.watcher, |learner, fold| {
+            match closed[learner].get(fold.number) {
+                Some(Some(values)) if values.len() == folds[fold.number].len() => {
                     Ok((values.clone(), vec![]))
                 }
-                _ => train_without(learners[learner], data, &folds[fold], fold / per_repeat),
+                _ => train_without(learners[learner], &fold, numbered(fold.number / per_repeat)),
             }
         })?;
-        Ok(outcomes
-            .chunks(folds.len())
-            .map(|outcomes| self.report(data, &folds, outcomes))
-            .collect())
+        Ok(outcomes.iter().map(|outcomes| self.report(data, &folds, outcomes)).collect())
     }
 
     fn report(
@@ -230,40 +215,21 @@ impl CrossValidation {
     }
 }
 
-/// Runs tasks in parallel, and tells the watcher of each that ends.
-pub(crate) fn run_watched<T: Send>(
-    total: usize,
-    watcher: &Watcher<Progress>,
-    task: impl Fn(usize) -> T + Send + Sync,
-) -> Result<Vec<T>> {
-    let (done, cancelled) = (AtomicUsize::new(0), AtomicBool::new(false));
-    let outcomes = parallel::map(total, |index| {
-        let outcome = (!cancelled.load(Relaxed)).then(|| task(index))?;
-        cancelled.fetch_or(
-            watcher.cancels(&Progress { done: done.fetch_add(1, Relaxed) + 1, total }),
-            Relaxed,
-        );
-        Some(outcome)
-    });
+pub(super) fn check_folds(folds: usize, groups: usize, grouping: Grouping) -> Result<()> {
+    ensure!(folds >= 2, InvalidSetting, "cross-validation needs at least 2 folds, not {folds}");
     ensure!(
-        !cancelled.into_inner(),
-        Cancelled,
-        "cross-validation was cancelled after {} of {total} folds",
-        done.into_inner()
+        groups >= folds,
+        TooFewSamples,
+        "this cross-validation needs at least {folds} {}, and there are {groups}; use fewer folds, or another grouping",
+        grouping.plural()
     );
-    Ok(outcomes.into_iter().flatten().collect())
+    Ok(())
 }
 
-fn train_without<F: Fit + ?Sized>(
-    learner: &F,
-    data: &Dataset,
-    fold: &[usize],
-    repeat: usize,
-) -> Outcome {
-    let (train, test) = (data.subset(&complement(fold, data.len())), data.subset(fold));
-    let values = learner.fit_repeat(&train, repeat as u64)?.model.extrapolate(&test.inputs());
-    let values =
-        values.map_err(|cause| error!(Numerical, "among the held-out rows, {cause}"))?.to_vec();
+fn train_without<F: Fit + ?Sized>(learner: &F, fold: &Fold<'_>, repeat: u64) -> Outcome {
+    let (train, test) = (fold.train(), fold.test());
+    let values = as_measured(&learner.fit_repeat(&train, repeat)?.model, &test);
+    let values = values.map_err(|cause| error!(Numerical, "among the held-out rows, {cause}"))?;
     let spans = Checked::new(&train)?.spans;
     let lost = |&input: &usize| {
         let [least, greatest] = spans[input];
@@ -274,10 +240,4 @@ fn train_without<F: Fit + ?Sized>(
                 .any(|&value| !is_constant(least.min(value), greatest.max(value)))
     };
     Ok((values, (0..spans.len()).filter(lost).collect()))
-}
-
-/// The positions below `len` that are not in the sorted `fold`.
-pub(crate) fn complement(fold: &[usize], len: usize) -> Vec<usize> {
-    let mut held = fold.iter().peekable();
-    (0..len).filter(|row| held.next_if_eq(&row).is_none()).collect()
 }

@@ -14,10 +14,15 @@
 //! ```
 
 mod cross;
+mod folds;
 mod report;
+mod scatter;
 mod search;
 
 pub use cross::{CrossValidation, Progress};
-pub(crate) use cross::{complement, run_watched};
+pub(crate) use folds::{Estimates, Folds};
+pub(crate) use report::held_out_table;
 pub use report::{CrossValidationReport, FoldNote};
+pub use scatter::Scatter;
+pub(crate) use scatter::Variances;
 pub use search::{Candidate, Search, SearchReport};

@@ -84,3 +84,15 @@ impl fmt::Display for CrossValidationReport {
         text::notes(f, self.failures.iter().take(5).chain(self.notes.iter().take(5)))
     }
 }
+
+/// The scores on held-out groups and, if there are any, on held-out sources.
+pub(crate) fn held_out_table(
+    grouping: Grouping,
+    held_out: Scores,
+    new_source: Option<Scores>,
+) -> impl fmt::Display {
+    let rows = [(grouping, Some(held_out)), (Grouping::Source, new_source)];
+    Scores::table(rows.into_iter().filter_map(|(grouping, scores)| {
+        Some((format!("on unseen {}", grouping.plural()), scores?))
+    }))
+}

@@ -88,8 +88,17 @@ impl<F: Fit> Fit for Search<F> {
     type Report = SearchReport<F::Report>;
 
     fn fit(&self, samples: &dyn Samples) -> Result<Fitted<F::Model, Self::Report>> {
+        self.fit_repeat(samples, 0)
+    }
+
+    fn fit_repeat(
+        &self,
+        samples: &dyn Samples,
+        repeat: u64,
+    ) -> Result<Fitted<F::Model, Self::Report>> {
         let learners: Vec<_> = self.candidates.iter().map(|(_, learner)| learner).collect();
-        let reports = self.validation.run_each(&learners, &Dataset::from_samples(samples)?)?;
+        let reports =
+            self.validation.run_each(&learners, &Dataset::from_samples(samples)?, repeat)?;
         let candidate =
             |((name, _), report): (&(String, F), &Result<super::CrossValidationReport>)| {
                 Candidate {
@@ -122,7 +131,7 @@ impl<F: Fit> Fit for Search<F> {
                 cause.map_or("there are none, or it is undefined here", |cause| cause)
             ));
         };
-        let Fitted { model, report: refit } = learners[winner].fit(samples)?;
+        let Fitted { model, report: refit } = learners[winner].fit_repeat(samples, repeat)?;
         Ok(Fitted {
             model,
             report: SearchReport {

@@ -1,152 +1,7 @@
-use emishield::design::Requirement;
+use emishield::ErrorKind;
 use emishield::prelude::*;
 
 use crate::support::*;
-
-#[derive(Debug, Default)]
-struct Trial {
-    /// Of all the test rows together, and the mean over the splits.
-    pooled_rmse: f64,
-    mean_rmse: f64,
-    reported_rmse: f64,
-    coverage: f64,
-    declined: f64,
-}
-
-fn trial(name: &str, splits: &[(Dataset, Dataset)], physical: bool) -> Trial {
-    let (rows, count) =
-        (splits.iter().map(|(_, test)| test.len() as f64).sum::<f64>(), splits.len() as f64);
-    let mut trial = Trial::default();
-    for (train, test) in splits {
-        let Fitted { model, report } = Auto::trainer().physical(physical).fit(train).unwrap();
-        let scores = model.score(test).unwrap();
-        trial.pooled_rmse += scores.mse * test.len() as f64 / rows;
-        trial.mean_rmse += scores.rmse / count;
-        trial.reported_rmse += report.held_out.mse / count;
-        for (answer, target) in
-            model.predict_intervals(&test.inputs(), 0.9).unwrap().into_iter().zip(test.targets())
-        {
-            trial.declined += f64::from(answer.is_err()) / rows;
-            trial.coverage += f64::from(
-                answer.is_ok_and(|interval| (interval.lower..=interval.upper).contains(target)),
-            ) / rows;
-        }
-    }
-    let trial = Trial {
-        pooled_rmse: trial.pooled_rmse.sqrt(),
-        reported_rmse: trial.reported_rmse.sqrt(),
-        coverage: trial.coverage / (1.0 - trial.declined),
-        ..trial
-    };
-    println!("{name}: {trial:.3?}");
-    trial
-}
-
-fn assert_honest(trial: &Trial) {
-    assert!((0.87..=0.96).contains(&trial.coverage) && trial.declined < 0.1, "{trial:?}");
-    assert!((trial.reported_rmse / trial.pooled_rmse - 1.0).abs() < 0.25, "{trial:?}");
-}
-
-#[test]
-#[ignore = "slow"]
-fn accuracy_on_simulated_mortar() {
-    let splits = grouped_splits(&dataset(MORTAR));
-    let physical = trial("simulated mortar", &splits, true);
-    assert!(physical.pooled_rmse <= 1.6);
-    assert_honest(&physical);
-    assert!(trial("simulated mortar, without physics", &splits, false).pooled_rmse <= 2.4);
-    assert!(
-        trial("simulated saturating mortar", &grouped_splits(&resimulated(saturating_law)), true)
-            .pooled_rmse
-            <= 2.4
-    );
-}
-
-#[test]
-#[ignore = "needs EMISHIELD_DATA"]
-fn accuracy_on_unseen_concrete_mixes() {
-    let table = Table::read(public("uci/concrete.csv")).unwrap();
-    let trial = trial(
-        "concrete, grouped",
-        &grouped_splits(&table.select().group(table.names().take(7)).dataset().unwrap()),
-        true,
-    );
-    assert!(trial.pooled_rmse <= 5.3);
-    assert_honest(&trial);
-}
-
-#[test]
-#[ignore = "needs EMISHIELD_DATA"]
-fn accuracy_on_the_standard_splits() {
-    for (name, limit) in [("yacht", 0.30), ("energy", 0.38), ("concrete", 4.3)] {
-        assert!(trial(name, &standard_splits(name), true).mean_rmse <= limit);
-    }
-}
-
-#[test]
-fn designs_meet_their_requirement_under_the_true_law() {
-    let model = Auto::trainer().fit(&dataset(MORTAR)).unwrap().model;
-    let wall = |se_db| {
-        Requirement::new(se_db, "fibre_vol_pct")
-            .band_hz(1e9..=6e9)
-            .fix("thickness_mm", 20.0)
-            .fix("water_cement", 0.4)
-            .fix("sand_cement", 1.0)
-            .fix("aspect_ratio", 625.0)
-    };
-    let truth = |fibre| {
-        (100..=600)
-            .map(|step| mortar_law([fibre, 0.4, 1.0, 20.0, 625.0, f64::from(step) / 100.0]))
-            .fold(f64::INFINITY, f64::min)
-    };
-    for required in [15.0, 20.0, 25.0] {
-        let design = wall(required).solve(&model).unwrap();
-        let (fibre, optimum) = (
-            design.value("fibre_vol_pct").unwrap(),
-            (100..2000)
-                .map(|step| f64::from(step) / 1e3)
-                .find(|&fibre| truth(fibre) >= required)
-                .unwrap(),
-        );
-        println!(
-            "simulated mortar, {required} dB: {fibre:.3}% gives {:.2} dB; the optimum is {optimum}%",
-            truth(fibre)
-        );
-        assert!(design.is_met && truth(fibre) >= required && fibre <= 1.25 * optimum);
-    }
-    let best = wall(60.0).solve(&model).unwrap();
-    assert!(
-        !best.is_met
-            && best.to_string().contains("out of reach")
-            && model.predict_one(&best.row).is_ok()
-    );
-    assert_fails(wall(20.0).fix("thickness_mm", 900.0).solve(&model), &["thickness_mm", "range"]);
-    assert_fails(wall(20.0).band_hz(1e9..=60e9).solve(&model), &["frequency_ghz", "range"]);
-    assert_fails(wall(20.0).level(0.999).solve(&model), &["999 specimens"]);
-    assert_fails(Requirement::new(20.0, "fibre_vol_pct").solve(&model), &["needs a band"]);
-}
-
-#[test]
-fn a_design_finds_a_known_optimum_among_several_inputs_and_levels() {
-    // The least a² + b² with 2a + b ≥ 1 is at (0.4, 0.2).
-    let plane = Linear::new(
-        Schema::new(["a", "b"], "y").unwrap(),
-        emishield::model::Domain::new([-5.0..=5.0, -5.0..=5.0]).unwrap(),
-        0.0,
-        vec![2.0, 1.0],
-    )
-    .unwrap();
-    let design =
-        Requirement::with_cost(1.0, |row| row[0] * row[0] + row[1] * row[1]).solve(&plane).unwrap();
-    approx::assert_abs_diff_eq!(&design.row[..], &[0.4, 0.2][..], epsilon = 2e-3);
-    assert_eq!(design.level, None);
-
-    let model = Linear::trainer().fit(&dataset(TEXTILE)).unwrap().model;
-    let fabric = Requirement::new(25.0, "ni_cu_pct").band_hz(0.1e9..=1.5e9);
-    let (free, held) =
-        (fabric.solve(&model).unwrap(), fabric.fix_level("coating", "none").solve(&model).unwrap());
-    assert!(free.row[1] == 5.0 && held.row[1] == 0.0 && free.cost < held.cost);
-}
 
 #[test]
 fn twenty_rows_are_enough_and_threads_do_not_change_the_bits() {
@@ -157,7 +12,6 @@ fn twenty_rows_are_enough_and_threads_do_not_change_the_bits() {
     });
     assert!(one.model == eight.model && one.report == eight.report);
     assert!(one.model.score(&of_rows(&rows[20..], law)).unwrap().rmse < 0.2);
-    assert_fails(one.model.predict_interval(&rows[0], 0.99), &["99 specimens", "had 20"]);
     assert_fails(one.model.predict_interval(&rows[0], 90.0), &["between 0 and 1"]);
     assert_fails(Auto::trainer().fit(&of_rows(&rows[..3], law)), &["at least 5 rows"]);
 }
@@ -191,11 +45,8 @@ fn a_slip_and_an_unrecognised_thickness_are_pointed_out() {
         .notes
         .join(" ");
     assert!(
-        notes.contains("if `d_mm` is the thickness") && notes.contains("row 3 makes"),
+        notes.contains("if `d_mm` is the thickness") && notes.contains("row 3 was set aside"),
         "{notes}"
-    );
-    assert!(
-        dataset("a,SE (dB)\n1,-20\n2,-30\n").summary().to_string().contains("every SE is negative")
     );
 }
 
@@ -225,4 +76,135 @@ fn conformal_intervals_cover_new_specimens_and_widen_with_the_error() {
             .unwrap()
     };
     assert!(width(0.9) > 3.0 * width(-0.9));
+}
+
+#[test]
+fn conformal_intervals_keep_their_level_on_nine_and_ten_specimens() {
+    for count in [9, 10] {
+        let laboratory = |run: usize| {
+            let rows = &scattered::<1>(40 * (run + 1))[40 * run..];
+            let data = of_rows(rows, |row, [x]| 10.0 + 5.0 * x + gaussian(40 * run + row))
+                .with_groups(0..40)
+                .unwrap();
+            let (train, test) = partition(&data, |row| row >= count);
+            let model = Conformal::new(Linear::trainer()).fit(&train).unwrap().model;
+            let answered = model.predict_each(&test.inputs()).unwrap().iter().flatten().count();
+            coverage(&model, &test) * test.len() as f64 / answered as f64
+        };
+        let covered = (0..400).map(laboratory).sum::<f64>() / 400.0;
+        assert!((0.89..0.96).contains(&covered), "{count} specimens cover {covered}");
+    }
+}
+
+#[test]
+fn replicates_are_held_out_together() {
+    let data = training_case("replicates").dataset("se_db").unwrap();
+    let report = Auto::trainer().fit(&data).unwrap().report;
+    assert_eq!((report.specimens, report.mixes, report.folds), (24, 8, 8));
+    assert!(
+        report.held_out.rmse > 2.0 * report.scatter.specimen && report.scatter.mix.is_some(),
+        "{report}"
+    );
+    let split = Splitter::new(50.0, 25.0, 25.0).split(&data).unwrap();
+    assert!(split.parts().all(|(_, part)| part.summary().specimens == 3 * part.summary().mixes));
+}
+
+#[test]
+fn laboratories_are_held_out_whole_and_widen_the_interval() {
+    let data = training_case("labs").select().source("lab").dataset().unwrap();
+    let Fitted { model, report } = Auto::trainer().fit(&data).unwrap();
+    assert!(report.new_source.unwrap().rmse > report.held_out.rmse.max(3.0), "{report}");
+    assert!(
+        report.scatter.source.unwrap() > 5.0 * report.scatter.specimen
+            && report.to_string().contains("new laboratory")
+    );
+    let interval = model.predict_interval(&[1.0, 10.0, 2.0], 0.9).unwrap();
+    assert!(interval.upper - interval.lower > 10.0);
+}
+
+#[test]
+fn sweeps_of_an_unnamed_column_are_not_scored_as_independent() {
+    let data = training_case("frequency_named_f").dataset("se_db").unwrap();
+    let shuffled: Vec<_> = (0..data.len()).map(|row| row * 101 % data.len()).collect();
+    for data in [data.select_rows(&shuffled).unwrap(), data] {
+        assert_eq!(data.summary().specimens, 12);
+        assert!(Auto::trainer().fit(&data).unwrap().report.held_out.rmse > 1.0);
+        assert!(!Linear::trainer().fit(&data).unwrap().report.rows_are_independent);
+    }
+    // The factors of a designed experiment are no sweep.
+    let grid: Vec<_> = (0..100).map(|row| [f64::from(row / 10), f64::from(row % 10)]).collect();
+    assert_eq!(of_rows(&grid, |row, [a, b]| 0.1 * (a + b) + noise(row)).summary().specimens, 100);
+}
+
+#[test]
+fn a_specimen_of_the_wrong_sign_is_named() {
+    assert_kind(
+        training_case("one_specimen_negative").dataset("se_db"),
+        ErrorKind::InvalidData,
+        "`S2-0`",
+    );
+    let schema = Schema::new(["x"], "se_db").unwrap();
+    let data = Dataset::from_rows(schema, &scattered::<1>(6), &[9.0, 8.0, -12.0, 7.0, -0.3, 11.0])
+        .unwrap();
+    assert_kind(Auto::trainer().fit(&data), ErrorKind::InvalidData, "row 3");
+}
+
+#[test]
+fn one_bad_cell_moves_neither_the_fit_nor_the_intervals_much() {
+    let text = std::fs::read_to_string("tests/fixtures/training/slipped_decimal.csv").unwrap();
+    let clean = text.replace("163.00", "16.30");
+    for physical in [true, false] {
+        let fit = |text: &str| Auto::trainer().physical(physical).fit(&dataset(text)).unwrap();
+        let row = [0.95, 0.4, 10.0, 3.3];
+        let Fitted { model, report } = fit(&clean);
+        assert!(report.set_aside.is_empty());
+        let expected = model.predict_interval(&row, 0.9).unwrap();
+        for slip in ["10,3.3,163.00", "10,3.3,1.63", "100,3.3,16.30"] {
+            let Fitted { model, report } = fit(&clean.replace("10,3.3,16.30", slip));
+            let found = model.predict_interval(&row, 0.9).unwrap();
+            assert_eq!(report.set_aside, [15], "{slip}");
+            approx::assert_abs_diff_eq!(
+                &[found.lower, found.upper][..],
+                &[expected.lower, expected.upper][..],
+                epsilon = 0.5
+            );
+        }
+    }
+}
+
+#[test]
+fn noise_gives_the_mean_and_says_so() {
+    let data = training_case("noise").dataset("se_db").unwrap();
+    let Fitted { model, report } = Auto::trainer().fit(&data).unwrap();
+    assert!(report.to_string().contains("nothing was learnt"));
+    for value in model.predict(&data.inputs()).unwrap() {
+        approx::assert_relative_eq!(value, data.targets().mean().unwrap(), max_relative = 1e-12);
+    }
+    assert!(coverage(&model, &data) >= 0.85);
+}
+
+#[test]
+fn a_gaussian_process_covers_new_rows_of_a_large_table_with_a_category() {
+    let schema = Schema::new(
+        [
+            emishield::dataset::Column::new("x"),
+            emishield::dataset::Column::category("c", ["A", "B", "C"]),
+        ],
+        "y",
+    )
+    .unwrap();
+    let rows: Vec<_> = (0..3_000).map(|row| [noise(row), (row % 3) as f64]).collect();
+    let law = |(row, &[x, level]): (usize, &[f64; 2])| {
+        (4.0 * x + level * level).sin() + 0.1 * gaussian(row)
+    };
+    let data =
+        Dataset::from_rows(schema, &rows, &rows.iter().enumerate().map(law).collect::<Vec<_>>())
+            .unwrap();
+    let (train, test) = partition(&data, |row| row >= 2_400);
+    let Fitted { model, report } = GaussianProcess::trainer().fit(&train).unwrap();
+    assert!(
+        model.score(&test).unwrap().rmse < 0.11 && (report.scatter.specimen - 0.1).abs() < 0.01,
+        "{report}"
+    );
+    assert!((0.87..0.94).contains(&coverage(&model, &test)));
 }

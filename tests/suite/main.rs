@@ -2,12 +2,15 @@
 //!
 //! The ignored tests need public data that cannot be bundled; `EMISHIELD_DATA` names its folder.
 
+mod accuracy;
 mod auto;
 mod dataset;
+mod design;
 mod domain;
 mod exercise;
 mod figures;
 mod foreign;
+mod laboratories;
 mod matlab;
 mod measurement;
 mod metrics;

@@ -69,3 +69,12 @@ fn what_is_not_supported_is_refused_by_name() {
     }
     assert_fails(MatlabNetwork::parse("% nothing"), &["genFunction"]);
 }
+
+#[test]
+fn no_range_is_inferred_for_a_constant_input() {
+    let text = OLD.replace("[100;0.5]", "[100;-1]").replace("[0.01;4]", "[0.01;1]");
+    let model = MatlabNetwork::parse(&text).unwrap().output(1).unwrap();
+    assert!(
+        model.predict_one(&[170.0, 28.0]).is_ok() && model.predict_one(&[400.0, 28.0]).is_err()
+    );
+}

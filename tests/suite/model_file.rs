@@ -7,18 +7,31 @@ use serde_json::Value;
 use crate::exercise::signed;
 use crate::support::*;
 
-pub(crate) const KINDS: [&str; 6] = ["linear", "mlp", "published", "slab", "auto", "calibrated"];
+/// Each fixture's format version and name.
+pub(crate) const KINDS: [(u8, &str); 11] = [
+    (1, "linear"),
+    (1, "mlp"),
+    (1, "published"),
+    (1, "slab"),
+    (1, "auto"),
+    (1, "calibrated"),
+    (2, "physical"),
+    (2, "auto_physical"),
+    (2, "gaussian_process"),
+    (2, "auto"),
+    (2, "mean"),
+];
 
-pub(crate) fn fixture(name: &str) -> String {
-    std::fs::read_to_string(format!("tests/fixtures/v1/{name}.json")).unwrap()
+pub(crate) fn fixture(version: u8, name: &str) -> String {
+    std::fs::read_to_string(format!("tests/fixtures/v{version}/{name}.json")).unwrap()
 }
 
 /// The expected values come from a Python program that was written from the format's description.
 #[test]
-fn version_1_files_keep_their_predictions() {
-    let expected: Value = serde_json::from_str(&fixture("expected")).unwrap();
-    for name in KINDS {
-        let model = Model::from_json(&fixture(name)).unwrap();
+fn stored_files_keep_their_predictions() {
+    for (version, name) in KINDS {
+        let expected: Value = serde_json::from_str(&fixture(version, "expected")).unwrap();
+        let model = Model::from_json(&fixture(version, name)).unwrap();
         for case in expected[name].as_array().unwrap() {
             let row: Vec<f64> = serde_json::from_value(case["row"].clone()).unwrap();
             let value = model
@@ -32,7 +45,7 @@ fn version_1_files_keep_their_predictions() {
                 assert_relative_eq!(
                     model.predict_interval(&row, 0.8).unwrap().upper - value,
                     margin,
-                    max_relative = 1e-7
+                    max_relative = if name.contains("physical") { 1e-5 } else { 1e-7 }
                 );
             }
         }
@@ -49,12 +62,15 @@ fn every_kind_reloads_to_the_same_bits() {
         0.09144338512092887,
         vec![1.5777777777770001],
     );
-    let models: [Model; 7] = [
+    let models: [Model; 10] = [
         awkward.unwrap().into(),
         published::cement_linear().into(),
         published::cement_network().into(),
         Mlp::trainer().hidden([4, 3]).fit(&textile).unwrap().model.into(),
         Conformal::new(Linear::trainer()).fit(&textile).unwrap().model.into(),
+        GaussianProcess::trainer().fit(&textile).unwrap().model.into(),
+        Auto::trainer().fit(&mortar).unwrap().model.into(),
+        Auto::trainer().physical(false).fit(&mortar).unwrap().model.into(),
         Slab::trainer().fit(&mortar).unwrap().model.into(),
         Auto::trainer()
             .fit(&of_rows(&scattered::<2>(30), |row, [a, b]| a.signum() + b + 0.1 * noise(row)))
@@ -80,10 +96,10 @@ fn a_damaged_edited_or_newer_file_says_so() {
     assert_fails(Model::from_json(&text.replace("6.874", "6.875")), &["edited"]);
     assert_fails(Model::from_json("[1]"), &["not a model file"]);
     assert_fails(Model::from_json(&"[".repeat(100_000)), &["not a model file"]);
-    let newer = Model::from_json(&text.replace("\"version\":1", "\"version\":2")).unwrap_err();
+    let newer = Model::from_json(&text.replace("\"version\":2", "\"version\":3")).unwrap_err();
     assert!(
         newer.kind() == ErrorKind::Unsupported
-            && newer.to_string().contains("newer format version 2")
+            && newer.to_string().contains("newer format version 3")
     );
     assert_fails(
         Model::from_json(&signed(serde_json::from_str(&text.replace("6.062,", "")).unwrap())),
@@ -108,4 +124,17 @@ fn a_failed_save_leaves_the_old_file_whole() {
     assert_eq!(Model::load(&path).unwrap(), published::cement_network().into());
     assert_fails(old.save(folder.path().join("no/such.json")), &["such.json"]);
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn saving_through_a_dangling_link_writes_its_target() {
+    let folder = tempfile::tempdir().unwrap();
+    let [link, circle] = ["link.json", "circle.json"].map(|name| folder.path().join(name));
+    std::os::unix::fs::symlink("model.json", &link).unwrap();
+    std::os::unix::fs::symlink("circle.json", &circle).unwrap();
+    let model = Model::from(published::cement_linear());
+    model.save(&link).unwrap();
+    assert!(link.is_symlink() && Model::load(folder.path().join("model.json")).unwrap() == model);
+    assert_kind(model.save(circle), ErrorKind::Io, "circle.json");
 }

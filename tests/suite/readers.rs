@@ -89,8 +89,8 @@ proptest! {
     }
 
     #[test]
-    fn model_files(name in select(&model_file::KINDS[..]), place: Index, value in select(vec![json!(0), json!(7), json!(-1e308), json!(u64::MAX), json!([]), json!([[]]), json!(null), json!("")])) {
-        let mut file: Value = serde_json::from_str(&model_file::fixture(name)).unwrap();
+    fn model_files((version, name) in select(&model_file::KINDS[..]), place: Index, value in select(vec![json!(0), json!(7), json!(-1e308), json!(u64::MAX), json!([]), json!([[]]), json!(null), json!("")])) {
+        let mut file: Value = serde_json::from_str(&model_file::fixture(version, name)).unwrap();
         let pointer = place.get(&pointers(&file["model"], "/model")).clone();
         *file.pointer_mut(&pointer).unwrap() = value;
         exercise::model_file(&file.to_string());

@@ -130,3 +130,13 @@ fn the_energy_table_loses_its_dependent_column() {
     assert_eq!(report.left_out(), ["roof_area"]);
     assert!(model.slopes().iter().all(|slope| slope.abs() < 100.0));
 }
+
+#[test]
+fn a_t_interval_is_right_on_a_large_table() {
+    let data =
+        of_rows(&scattered::<1>(49_520), |row, [x]| x + if row % 2 == 0 { 1.0 } else { -1.0 });
+    let interval =
+        Linear::trainer().fit(&data).unwrap().model.predict_interval(&[0.0], 0.75).unwrap();
+    // The residuals' standard deviation is 1, and the normal quantile of 0.875 is 1.1503.
+    approx::assert_abs_diff_eq!(interval.upper - interval.value, 1.1503, epsilon = 2e-4);
+}

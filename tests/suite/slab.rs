@@ -60,6 +60,11 @@ fn data_that_is_no_slab_is_reported_and_not_extrapolated() {
             "{report}"
         );
         assert_fails(model.predict_one(&[0.7, 0.4, 1.0, 45.0, 625.0, 1.0]), &["thickness_mm"]);
+        assert_kind(
+            model.permittivity(&[0.7, 0.4, 1.0, 10.0, 625.0, 1.0]),
+            emishield::ErrorKind::Declined,
+            "does not describe",
+        );
     }
 }
 

@@ -137,3 +137,36 @@ pub(crate) fn resimulated(law: impl Fn([f64; 6], f64) -> f64) -> Dataset {
         .with_groups(specimens.clone())
         .unwrap()
 }
+
+/// Repeatable standard normal noise.
+pub(crate) fn gaussian(index: usize) -> f64 {
+    (0..12).map(|term| noise(7_000_000 + 12 * index + term)).sum::<f64>() / 2.0
+}
+
+/// One of the simulated tables in `tests/fixtures/training`.
+pub(crate) fn training_case(name: &str) -> Table {
+    Table::read(format!("tests/fixtures/training/{name}.csv")).unwrap()
+}
+
+/// The share of the rows whose target is inside its 90% interval. A declined row is not.
+pub(crate) fn coverage(model: &dyn Predict, data: &Dataset) -> f64 {
+    let intervals = model.predict_intervals(&data.inputs(), 0.9).unwrap();
+    let covered = intervals.iter().zip(data.targets()).filter(|(interval, target)| {
+        interval.as_ref().is_ok_and(|interval| (interval.lower..=interval.upper).contains(target))
+    });
+    covered.count() as f64 / data.len() as f64
+}
+
+/// Asserts that a call failed with this kind of error, at a place that its message names.
+#[track_caller]
+pub(crate) fn assert_kind<T: Debug>(
+    result: emishield::Result<T>,
+    kind: emishield::ErrorKind,
+    place: &str,
+) {
+    let error = result.expect_err("the call should fail");
+    assert!(
+        error.kind() == kind && error.to_string().contains(place),
+        "{error:?} is not {kind:?} at {place:?}"
+    );
+}

@@ -313,3 +313,12 @@ fn input_past_a_limit_is_refused() {
 fn a_workbook_names_the_feature() {
     assert_fails(read(b"PK\x03\x04rest"), &["`xlsx` feature"]);
 }
+
+#[test]
+fn a_table_of_sweeps_takes_the_thickness_that_was_set() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.csv"), "Freq(MHz),S21(DB)\n1000,-22\n2000,-24\n").unwrap();
+    let mixes = Table::parse("file,fibre_pct,d_mm\na.csv,0.5,10\n").unwrap();
+    let data = mixes.select().thickness("d_mm").dataset_of_sweeps("file", folder.path()).unwrap();
+    assert_eq!((data.schema().thickness(), data.schema().frequency()), (Some(1), Some(2)));
+}

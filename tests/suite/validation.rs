@@ -91,7 +91,8 @@ fn no_held_out_row_reaches_its_fold() {
         .unwrap();
 
     let [clean, dirty] = [data, poisoned].map(|data| {
-        CrossValidation::k_fold(5).run(&Mlp::trainer(), &data).unwrap().predicted.remove(0)
+        let by_specimen = CrossValidation::k_fold(5).grouping(Grouping::Specimen);
+        by_specimen.run(&Mlp::trainer(), &data).unwrap().predicted.remove(0)
     });
     let unchanged: Vec<_> = (1..480).filter(|&row| clean[row] == dirty[row]).collect();
     assert_eq!(
@@ -141,10 +142,7 @@ fn a_failed_fold_is_reported_and_leaves_no_score() {
     );
     let report = search.fit(&data).unwrap().report;
     assert!(report.winner == 1 && report.to_string().contains("true failed"));
-    assert_fails(
-        CrossValidation::k_fold(7).run(&Linear::trainer(), &data),
-        &["at least 7 specimens"],
-    );
+    assert_fails(CrossValidation::k_fold(7).run(&Linear::trainer(), &data), &["at least 7 mixes"]);
     assert_fails(
         CrossValidation::k_fold(2).run(&Mlp::trainer().hidden([0]), &data),
         &["every fold failed", "neuron"],
@@ -197,4 +195,26 @@ fn the_textile_study_shows_how_a_row_wise_split_flatters() {
             .iter()
             .all(|(_, figure)| roxmltree::Document::parse(&figure.to_svg().unwrap()).is_ok())
     );
+}
+
+#[test]
+fn the_textile_search_never_sees_the_test_rows() {
+    let data = dataset(TEXTILE).select_rows(&(0..1440).step_by(24).collect::<Vec<_>>()).unwrap();
+    let clean = Study::textile().run(&data).unwrap();
+    let mut targets = data.targets().to_owned();
+    clean.split.positions[2].iter().for_each(|&row| targets[row] += 100.0);
+    let poisoned = Dataset::new(data.schema().clone(), data.inputs().to_owned(), targets).unwrap();
+    assert_eq!(Study::textile().run(&poisoned).unwrap().search.candidates, clean.search.candidates);
+    assert_eq!(clean.search.candidates[0].scores.unwrap().rows, clean.split.validation.len());
+}
+
+#[test]
+fn each_repeat_of_a_search_has_its_own_random_numbers() {
+    let search =
+        Search::new(CrossValidation::k_fold(2), [("only", Mlp::trainer().hidden([2]).epochs(5))]);
+    let report = CrossValidation::leave_one_out()
+        .repeats(2)
+        .run(&search, &of_rows(&scattered::<1>(8), |row, _| noise(row)))
+        .unwrap();
+    assert_ne!(report.predicted[0], report.predicted[1]);
 }

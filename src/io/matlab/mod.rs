@@ -120,12 +120,11 @@ impl MatlabNetwork {
         encoding.0 = inputs.iter().map(|&input| encoding.0[input]).collect();
         let mut spans = vec![None; width];
         for (feature, mapping) in encoding.0.iter_mut().zip(self.inputs.mappings.iter().flatten()) {
-            (feature.mapping, spans[feature.input]) =
-                (*mapping, Some(mapping.from_range().into_inner().into()));
+            feature.mapping = *mapping;
+            spans[feature.input] = training_span(mapping);
         }
         let target = self.outputs.mappings.as_ref().map(|mappings| mappings[neuron]);
-        let domain =
-            Domain::around(spans, target.map(|target| target.from_range().into_inner().into()));
+        let domain = Domain::around(spans, target.as_ref().and_then(training_span));
         let body = Ensemble::new(
             encoding,
             vec![Network::from_layers(&layers)?],
@@ -133,4 +132,10 @@ impl MatlabNetwork {
         )?;
         Ok(Mlp::from_parts(schema, domain, body)?.with_source("MATLAB genFunction"))
     }
+}
+
+/// The range of the training values that a mapping was made from. MATLAB passes a constant column
+/// through unchanged, which says nothing of its value.
+fn training_span(mapping: &MinMax) -> Option<[f64; 2]> {
+    (mapping.from_range() != mapping.to_range()).then(|| mapping.from_range().into_inner().into())
 }

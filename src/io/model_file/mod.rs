@@ -1,7 +1,7 @@
 //! One file format for all the crate's models.
 
 mod checksum;
-mod v1;
+mod stored;
 
 use std::path::Path;
 
@@ -10,17 +10,17 @@ use serde_json::Value;
 
 use super::file;
 use crate::auto::Auto;
-use crate::dataset::Schema;
 use crate::error::{ensure, error};
+use crate::gp::GaussianProcess;
 use crate::interval::Calibrated;
 use crate::linear::Linear;
 use crate::mlp::Mlp;
-use crate::model::{Domain, Predict};
+use crate::model::Predict;
 use crate::slab::Slab;
 use crate::{Error, Result, limits};
 
 const FORMAT: &str = "emishield-model";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// Any of the crate's models, as the model file holds it. It reloads to the same bits.
 ///
@@ -48,6 +48,8 @@ pub enum Model {
     Mlp(Mlp),
     /// The physical learner's model.
     Slab(Slab),
+    /// A Gaussian process.
+    GaussianProcess(GaussianProcess),
     /// The default learner's model.
     Auto(Auto),
     /// Any of these, with conformal intervals.
@@ -110,7 +112,8 @@ impl Model {
             InvalidData,
             "the model file is damaged or was edited: its checksum does not match"
         );
-        let stored = v1::Stored::deserialize(model).map_err(|cause| error!(InvalidData, "{cause}"));
+        let stored =
+            stored::Stored::deserialize(model).map_err(|cause| error!(InvalidData, "{cause}"));
         stored
             .and_then(Self::try_from)
             .map_err(|error: Error| error.at("the model file is not valid"))
@@ -121,6 +124,7 @@ impl Model {
             Self::Linear(model) => model,
             Self::Mlp(model) => model,
             Self::Slab(model) => model,
+            Self::GaussianProcess(model) => model,
             Self::Auto(model) => model,
             Self::Calibrated(model) => &**model,
         }
@@ -130,7 +134,7 @@ impl Model {
 impl Serialize for Model {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let model =
-            serde_json::to_value(v1::Stored::from(self)).map_err(serde::ser::Error::custom)?;
+            serde_json::to_value(stored::Stored::from(self)).map_err(serde::ser::Error::custom)?;
         Envelope { format: FORMAT, version: VERSION, checksum: checksum::of(&model), model }
             .serialize(serializer)
     }
@@ -143,25 +147,7 @@ impl<'de> Deserialize<'de> for Model {
 }
 
 impl Predict for Model {
-    fn schema(&self) -> &Schema {
-        self.inner().schema()
-    }
-
-    fn domain(&self) -> &Domain {
-        self.inner().domain()
-    }
-
-    fn evaluate(&self, rows: &[f64], values: &mut [f64]) {
-        self.inner().evaluate(rows, values);
-    }
-
-    fn doubt(&self, rows: &[f64], doubts: &mut [f64]) {
-        self.inner().doubt(rows, doubts);
-    }
-
-    fn margins(&self, rows: &[f64], level: f64, margins: &mut [f64]) -> Result<()> {
-        self.inner().margins(rows, level, margins)
-    }
+    crate::model::delegate!(|self| self.inner());
 }
 
 macro_rules! model_from {
@@ -174,7 +160,7 @@ macro_rules! model_from {
     )+};
 }
 
-model_from!(Linear, Mlp, Slab, Auto);
+model_from!(Linear, Mlp, Slab, GaussianProcess, Auto);
 
 impl<M: Into<Model>> From<Calibrated<M>> for Model {
     fn from(Calibrated { model, calibration }: Calibrated<M>) -> Self {

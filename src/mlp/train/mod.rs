@@ -25,14 +25,8 @@ use crate::optimize::{Decay, LeastSquares, Lm, Optimizer, Rprop, Rules, Scg, min
 use crate::random::Random;
 use crate::{Result, limits, parallel, text};
 
-/// With fewer specimens than this, none can be spared for validation by default.
-const SPECIMENS_TO_VALIDATE: usize = 10;
-
-/// A multiple of Bayesian regularisation's decay that suits new specimens. The evidence rule takes
-/// a specimen's rows for independent, and so decays too little.
-pub(crate) fn decay_strength(rows: usize, specimens: usize) -> f64 {
-    (rows as f64 / specimens as f64).clamp(2.0, 12.0)
-}
+/// With fewer mixes than this, none can be spared for validation by default.
+const MIXES_TO_VALIDATE: usize = 10;
 
 impl Fit for MlpTrainer {
     type Model = Mlp;
@@ -46,7 +40,7 @@ impl Fit for MlpTrainer {
         self.check()?;
         let by_default =
             self.validation_share.is_none() && self.algorithm != Algorithm::BayesianRegularization;
-        let can_spare = by_default && samples.specimens().contains(&(SPECIMENS_TO_VALIDATE - 1));
+        let can_spare = by_default && samples.mixes().contains(&(MIXES_TO_VALIDATE - 1));
         let share = self.validation_share.unwrap_or(if can_spare { 0.15 } else { 0.0 });
         if share > 0.0 {
             let split = Splitter::new(1.0 - share, share, 0.0)
@@ -56,7 +50,9 @@ impl Fit for MlpTrainer {
         }
         let mut fitted = self.fit_parts(samples, None, None, repeat)?;
         if by_default {
-            fitted.report.notes.push(format!("with fewer than {SPECIMENS_TO_VALIDATE} specimens, none was held out to stop training."));
+            fitted.report.notes.push(format!(
+                "with fewer than {MIXES_TO_VALIDATE} mixes, none was held out to stop training."
+            ));
         }
         Ok(fitted)
     }
@@ -83,7 +79,7 @@ impl MlpTrainer {
         self.fit_parts(&split.train, validation, test, 0)
     }
 
-    fn fit_parts(
+    pub(crate) fn fit_parts(
         &self,
         train: &dyn Samples,
         validation: Option<&Dataset>,
@@ -117,6 +113,11 @@ impl MlpTrainer {
         }
         let body = Ensemble::new(encoding, vec![network], target)?;
         Ok(Fitted { model: Mlp::from_parts(schema.clone(), domain, body)?, report })
+    }
+
+    /// Sets which inputs enter as logarithms, and a multiple of Bayesian regularisation's weight decay.
+    pub(crate) fn for_an_ensemble(self, logarithms: Logarithms, decay_strength: f64) -> Self {
+        Self { logarithms, decay_strength, ..self }
     }
 
     /// Trains a network for each of the `streams` of the seed, on all the rows.
@@ -277,15 +278,13 @@ impl MlpTrainer {
 /// The domain of the training rows, and of the validation rows on which the weights were chosen,
 /// unless those vary an input or have a level that the network had no chance to learn.
 fn domain(train: &Checked<'_>, validation: Option<&Dataset>) -> Result<Domain> {
-    let Some(validation) = validation else { return Ok(Domain::of(train, &[])) };
-    let rows: Vec<_> = train
-        .rows()
-        .chain(validation.inputs().to_slice().unwrap_or_default().chunks_exact(train.spans.len()))
-        .collect();
-    let targets: Vec<_> = train.targets.iter().chain(validation.targets()).copied().collect();
-    let both = Dataset::from_rows(train.schema.clone(), &rows, &targets)?;
+    let Some(validation) = validation else { return Ok(Domain::of(train)) };
+    let rows: Vec<_> = train.rows().collect();
+    let own = Dataset::from_rows(train.schema.clone(), &rows, &train.targets)?
+        .with_fixture(train.fixture)?;
+    let both = own.followed_by(validation)?;
     let both = Checked::new(&both)?;
     let features =
         |data| Encoding::fit(data, 0.0..=1.0, Logarithms::None).map(|encoding| encoding.len());
-    Ok(Domain::of(if features(&both)? == features(train)? { &both } else { train }, &[]))
+    Ok(Domain::of(if features(&both)? == features(train)? { &both } else { train }))
 }

@@ -83,9 +83,9 @@ pub struct MlpTrainer {
     pub(super) start: Option<Arc<Mlp>>,
     pub(super) solver: Arc<dyn LinearSolver>,
     pub(super) watcher: Watcher<Epoch>,
-    pub(crate) logarithms: Logarithms,
+    pub(super) logarithms: Logarithms,
     /// A multiple of the decay that Bayesian regularisation chooses.
-    pub(crate) decay_strength: f64,
+    pub(super) decay_strength: f64,
 }
 
 impl Mlp {

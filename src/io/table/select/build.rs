@@ -60,18 +60,23 @@ impl Selection<'_> {
             parts.inputs.len() + 1
         );
         let (columns, sources) = self.input_columns(parts)?;
-        let mut schema = Schema::new(columns, self.with_unit(parts.target)?)?;
+        let schema = self.with_roles(Schema::new(columns, self.with_unit(parts.target)?)?)?;
+        let (inputs, targets) =
+            (self.table.matrix(&sources)?, self.table.matrix(&[parts.target.into()])?);
+        let data = Dataset::new(schema, inputs, targets.remove_axis(ndarray::Axis(1)))?;
+        self.check_no_identifier(&data)?;
+        self.label(data, parts, |labels| labels)
+    }
+
+    /// Gives the schema the frequency and the thickness that were set.
+    pub(super) fn with_roles(&self, mut schema: Schema) -> Result<Schema> {
         if let Some(name) = &self.frequency {
             schema = schema.with_frequency(name)?;
         }
         if let Some(name) = &self.thickness {
             schema = schema.with_thickness(name)?;
         }
-        let (inputs, targets) =
-            (self.table.matrix(&sources)?, self.table.matrix(&[parts.target.into()])?);
-        let data = Dataset::new(schema, inputs, targets.remove_axis(ndarray::Axis(1)))?;
-        self.check_no_identifier(&data)?;
-        self.label(data, parts, |labels| labels)
+        Ok(schema)
     }
 
     /// A category with a level for each mix tells a model nothing about a new one.
@@ -103,10 +108,19 @@ impl Selection<'_> {
         {
             data = data.with_groups(spread(groups?))?;
         }
-        match parts.source {
-            Some(column) => data.with_sources(spread(self.table.labels(column)?.rows)),
-            None => Ok(data),
+        if let Some(column) = parts.source {
+            data = data.with_sources(spread(self.table.labels(column)?.rows))?;
         }
+        data.check_sign(|row| {
+            let table_row = spread((0..self.table.len()).collect())[row];
+            let name = match parts.group[..] {
+                [column] => self.table.labels(column).ok(),
+                _ => None,
+            };
+            let name = name.map(|labels| text::quoted(&labels.names[labels.rows[table_row]]) + " ");
+            format!("the specimen {}at data row {}", name.unwrap_or_default(), table_row + 1)
+        })?;
+        Ok(data)
     }
 }
 

@@ -159,6 +159,9 @@ impl Selection<'_> {
                 columns,
                 mixes.rows().into_iter().map(|mix| mix.to_vec()).zip(&sweeps),
             )?;
+            let schema = self.with_roles(data.schema().clone())?;
+            let data =
+                data.with_values(schema, data.inputs().to_owned(), data.targets().to_owned())?;
             let rows = data.specimens();
             self.label(data, &parts, |labels| rows.iter().map(|&row| labels[row]).collect())
         })

@@ -1,4 +1,5 @@
-//! Version 1 of the model file. It is frozen: `tests/fixtures/v1` holds a file of every kind.
+//! What a model file holds. Version 2 only adds to version 1, so one set of types reads both.
+//! `tests/fixtures` has a file of every kind.
 //!
 //! Every model is rebuilt through its checking constructor.
 
@@ -6,16 +7,17 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::Model;
-use crate::auto::{Auto, Blend, Part};
+use crate::auto::{Auto, Blend, Chosen, Intervals, Part};
 use crate::dataset::{Column, Schema};
-use crate::domain::{Category, Cloud, Domain, Gap, Pair};
+use crate::domain::{Category, Cloud, Domain, Gap, Pair, without_margin};
 use crate::error::{ensure, error};
-use crate::interval::{Calibrated, Calibration};
+use crate::gp::{GaussianProcess, Process};
+use crate::interval::{Calibrated, Calibration, Student};
 use crate::linear::{Linear, Uncertainty};
 use crate::mapping::{Encoding, MinMax};
 use crate::mlp::{Activation, Ensemble, Layer, Mlp, Network};
 use crate::model::Predict;
-use crate::slab::{Laws, Slab};
+use crate::slab::{Body, Laws, Posterior, Slab};
 use crate::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
@@ -37,15 +39,41 @@ pub(super) enum Stored {
         frame: Frame,
         laws: Laws,
     },
+    Physical(StoredPhysical),
+    GaussianProcess {
+        frame: Frame,
+        process: Box<Process>,
+        student: Student,
+    },
     Auto {
         frame: Frame,
         parts: Vec<(f64, StoredPart)>,
-        calibration: Calibration,
+        #[serde(flatten)]
+        intervals: Intervals,
     },
+    AutoPhysical(StoredPhysical),
     Calibrated {
         model: Box<Stored>,
         calibration: Calibration,
     },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct StoredPhysical {
+    frame: Frame,
+    posterior: Posterior,
+    describes_data: bool,
+}
+
+impl StoredPhysical {
+    fn open(self) -> Result<Slab> {
+        let (schema, domain) = self.frame.open()?;
+        Slab::from_parts(
+            schema,
+            domain,
+            Body::Posterior { posterior: self.posterior, describes_data: self.describes_data },
+        )
+    }
 }
 
 /// The schema and the domain.
@@ -56,6 +84,8 @@ pub(super) struct Frame {
     frequency: Option<usize>,
     thickness: Option<usize>,
     ranges: Vec<[f64; 2]>,
+    /// Version 1 does not have this.
+    measured: Option<Vec<Option<[f64; 2]>>>,
     output_range: [f64; 2],
     refusal: Option<String>,
     categories: Vec<Category>,
@@ -90,6 +120,10 @@ struct StoredLayer {
 #[serde(rename_all = "snake_case")]
 pub(super) enum StoredPart {
     Networks(StoredEnsemble),
+    ClampedNetworks { ensemble: StoredEnsemble, ranges: Vec<[f64; 2]> },
+    Mean(f64),
+    Process(Box<Process>),
+    Physical(Box<Posterior>),
     Slab(Laws),
     Trees(crate::auto::Trees),
 }
@@ -102,7 +136,7 @@ impl Frame {
             levels: c.levels().to_vec(),
             ordinal: c.is_ordinal(),
         };
-        let (schema, Domain { ranges, output, refusal, categories, gaps, pairs, cloud }) =
+        let (schema, Domain { ranges, measured, output, refusal, categories, gaps, pairs, cloud }) =
             (model.schema(), model.domain().clone());
         let (inputs, target) =
             (schema.inputs().iter().map(column).collect(), column(schema.target()));
@@ -112,6 +146,7 @@ impl Frame {
             frequency: schema.frequency(),
             thickness: schema.thickness(),
             ranges,
+            measured: Some(measured),
             output_range: output,
             refusal,
             categories,
@@ -135,6 +170,7 @@ impl Frame {
             frequency,
             thickness,
             ranges,
+            measured,
             output_range,
             refusal,
             categories,
@@ -144,11 +180,35 @@ impl Frame {
         } = self;
         let schema = Schema::new(inputs.into_iter().map(column), column(target))?
             .with_roles(frequency, thickness)?;
+        let measured = measured.unwrap_or_else(|| measured_in_version_1(&ranges, cloud.as_ref()));
         Ok((
             schema,
-            Domain { ranges, output: output_range, refusal, categories, gaps, pairs, cloud },
+            Domain {
+                ranges,
+                measured,
+                output: output_range,
+                refusal,
+                categories,
+                gaps,
+                pairs,
+                cloud,
+            },
         ))
     }
+}
+
+/// A learnt domain has a cloud, and its ranges have margins. An input that varies and is not in the
+/// cloud may have been given any reach, so its measured range is not known.
+fn measured_in_version_1(ranges: &[[f64; 2]], cloud: Option<&Cloud>) -> Vec<Option<[f64; 2]>> {
+    let measured = |(input, &range): (usize, &[f64; 2])| match cloud {
+        None => Some(range),
+        Some(cloud) => {
+            let [least, greatest] = without_margin(range);
+            (cloud.has(input) || least == greatest)
+                .then_some([least.max(range[0]), greatest.min(range[1])])
+        }
+    };
+    ranges.iter().enumerate().map(measured).collect()
 }
 
 impl StoredEnsemble {
@@ -189,6 +249,18 @@ impl StoredEnsemble {
     }
 }
 
+impl Stored {
+    fn of_slab(slab: &Slab, kind: fn(StoredPhysical) -> Self) -> Self {
+        let frame = Frame::of(slab);
+        match slab.body.clone() {
+            Body::Posterior { posterior, describes_data } => {
+                kind(StoredPhysical { frame, posterior, describes_data })
+            }
+            Body::Version1(laws) => Self::Slab { frame, laws },
+        }
+    }
+}
+
 impl From<&Model> for Stored {
     fn from(model: &Model) -> Self {
         let frame = Frame::of(model);
@@ -205,17 +277,30 @@ impl From<&Model> for Stored {
                 source: model.source().map(str::to_owned),
                 ensemble: StoredEnsemble::of(&model.body),
             },
-            Model::Slab(model) => Self::Slab { frame, laws: model.laws.clone() },
-            Model::Auto(model) => {
+            Model::Slab(model) => Self::of_slab(model, Self::Physical),
+            Model::GaussianProcess(model) => Self::GaussianProcess {
+                frame,
+                process: Box::new(model.process.clone()),
+                student: model.student,
+            },
+            Model::Auto(Auto(Chosen::Physical(model))) => Self::of_slab(model, Self::AutoPhysical),
+            Model::Auto(Auto(Chosen::Blended(model))) => {
                 let part = |part: &Part| match part {
+                    Part::Clamped(ensemble, ranges) => StoredPart::ClampedNetworks {
+                        ensemble: StoredEnsemble::of(ensemble),
+                        ranges: ranges.clone(),
+                    },
+                    Part::Mean(mean) => StoredPart::Mean(*mean),
+                    Part::Process(process) => StoredPart::Process(process.clone()),
                     Part::Networks(ensemble) => StoredPart::Networks(StoredEnsemble::of(ensemble)),
-                    Part::Slab(laws) => StoredPart::Slab(laws.clone()),
+                    Part::Physical(posterior) => StoredPart::Physical(posterior.clone()),
+                    Part::Laws(laws) => StoredPart::Slab(laws.clone()),
                     Part::Trees(trees) => StoredPart::Trees(trees.clone()),
                 };
                 Self::Auto {
                     frame,
                     parts: model.blend.0.iter().map(|(weight, own)| (*weight, part(own))).collect(),
-                    calibration: model.calibration.clone(),
+                    intervals: model.intervals.clone(),
                 }
             }
             Model::Calibrated(model) => Self::Calibrated {
@@ -247,21 +332,32 @@ impl TryFrom<Stored> for Model {
             }
             Stored::Slab { frame, laws } => {
                 let (schema, domain) = frame.open()?;
-                Slab::from_parts(schema, domain, laws)?.into()
+                Slab::from_parts(schema, domain, Body::Version1(laws))?.into()
             }
-            Stored::Auto { frame, parts, calibration } => {
+            Stored::Physical(physical) => physical.open()?.into(),
+            Stored::AutoPhysical(physical) => Auto(Chosen::Physical(physical.open()?)).into(),
+            Stored::GaussianProcess { frame, process, student } => {
+                let (schema, domain) = frame.open()?;
+                GaussianProcess::from_parts(schema, domain, *process, student)?.into()
+            }
+            Stored::Auto { frame, parts, intervals } => {
                 let (schema, domain) = frame.open()?;
                 let part = |part| match part {
                     StoredPart::Networks(ensemble) => ensemble.open().map(Part::Networks),
-                    StoredPart::Slab(laws) => Ok(Part::Slab(laws)),
+                    StoredPart::Slab(laws) => Ok(Part::Laws(laws)),
+                    StoredPart::ClampedNetworks { ensemble, ranges } => {
+                        Ok(Part::Clamped(ensemble.open()?, ranges))
+                    }
+                    StoredPart::Mean(mean) => Ok(Part::Mean(mean)),
+                    StoredPart::Process(process) => Ok(Part::Process(process)),
+                    StoredPart::Physical(posterior) => Ok(Part::Physical(posterior)),
                     StoredPart::Trees(trees) => Ok(Part::Trees(trees)),
                 };
                 let parts = parts
                     .into_iter()
                     .map(|(weight, own)| Ok((weight, part(own)?)))
                     .collect::<Result<_>>()?;
-                calibration.check()?;
-                Auto::from_parts(schema, domain, Blend(parts), calibration)?.into()
+                Auto::blended(schema, domain, Blend(parts), intervals)?.into()
             }
             Stored::Calibrated { model, calibration } => {
                 calibration.check()?;

@@ -1,0 +1,164 @@
+//! A Gaussian process, conditioned on its training rows.
+
+use ndarray::{Array1, Array2, aview1};
+
+use super::covariance::{Component, JITTER, Rows, Scope};
+use super::warp::Warp;
+use crate::dataset::Schema;
+use crate::error::{ensure, error};
+use crate::kernel::InverseRoot;
+use crate::mapping::Encoding;
+use crate::{Error, Result, limits};
+
+/// Rows whose variances are worked out in one matrix product.
+const BATCH: usize = 128;
+
+/// Everything that defines a [`Process`]. The model file holds this.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(super) struct Definition {
+    pub(super) features: Encoding,
+    /// For each feature, whether its values are levels.
+    pub(super) categories: Vec<bool>,
+    pub(super) warp: Warp,
+    pub(super) components: Vec<Component>,
+    /// Each training row's features.
+    pub(super) points: Vec<Vec<f64>>,
+    /// Each training row's source, mix and specimen.
+    pub(super) labels: Vec<[usize; 3]>,
+    /// Each training row's target.
+    pub(super) targets: Vec<f64>,
+    /// The variance that each has beyond the components'. It is large for a row that the others contradict.
+    pub(super) nuggets: Vec<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(try_from = "Definition", into = "Definition")]
+pub(crate) struct Process {
+    pub(super) definition: Definition,
+    pub(super) rows: Rows,
+    pub(super) root: InverseRoot,
+    /// K⁻¹ times the warped targets.
+    pub(super) weights: Array1<f64>,
+}
+
+impl Definition {
+    pub(super) fn rows(&self) -> Rows {
+        let shape = (self.points.len(), self.features.len());
+        let features = Array2::from_shape_fn(shape, |(row, feature)| self.points[row][feature]);
+        Rows::new(features, self.labels.clone(), |feature| self.categories[feature])
+    }
+
+    pub(super) fn point(&self, row: &[f64]) -> Vec<f64> {
+        self.features.0.iter().map(|feature| feature.of(row)).collect()
+    }
+}
+
+impl TryFrom<Definition> for Process {
+    type Error = Error;
+
+    fn try_from(definition: Definition) -> Result<Self> {
+        let Definition {
+            features, categories, components, points, labels, targets, nuggets, ..
+        } = &definition;
+        let is_sound = |component: &Component| {
+            [0, features.len()].contains(&component.precisions.len())
+                && component
+                    .precisions
+                    .iter()
+                    .chain([&component.variance])
+                    .all(|&value| value >= 0.0)
+        };
+        ensure!(
+            (1..=limits::PROCESS_ROWS).contains(&points.len())
+                && [labels.len(), targets.len(), nuggets.len()] == [points.len(); 3]
+                && points.iter().all(|point| point.len() == features.len())
+                && categories.len() == features.len()
+                && definition.warp.is_sound()
+                && components.iter().all(is_sound),
+            InvalidData,
+            "the parts of the Gaussian process do not fit each other"
+        );
+        let rows = definition.rows();
+        let root = InverseRoot::of(&rows.covariance(components), nuggets).ok_or_else(|| {
+            error!(Numerical, "the Gaussian process's covariance cannot be factorised")
+        })?;
+        let weights = root.solve(&definition.warp.forward(targets));
+        Ok(Self { definition, rows, root, weights })
+    }
+}
+
+impl From<Process> for Definition {
+    fn from(process: Process) -> Self {
+        process.definition
+    }
+}
+
+impl Process {
+    pub(crate) fn check(&self, schema: &Schema) -> Result<()> {
+        self.definition.features.check(schema)
+    }
+
+    /// Writes the posterior median for each row of `width` inputs.
+    pub(crate) fn evaluate(&self, width: usize, rows: &[f64], values: &mut [f64]) {
+        self.evaluate_with(&self.weights, width, rows, values);
+    }
+
+    pub(super) fn evaluate_with(
+        &self,
+        weights: &Array1<f64>,
+        width: usize,
+        rows: &[f64],
+        values: &mut [f64],
+    ) {
+        let Definition { components, warp, .. } = &self.definition;
+        let mut buffers = self.rows.buffers();
+        let mut covariances = vec![0.0; self.rows.len()];
+        for (row, value) in rows.chunks_exact(width).zip(values) {
+            self.rows.covariances_with(
+                components,
+                &self.definition.point(row),
+                &mut buffers,
+                &mut covariances,
+            );
+            *value = warp.inverse(weights.dot(&aview1(&covariances)));
+        }
+    }
+
+    /// Writes the standard deviation of a new specimen's measurement, for each row.
+    pub(crate) fn deviations(&self, width: usize, rows: &[f64], deviations: &mut [f64]) {
+        let Definition { components, warp, .. } = &self.definition;
+        let prior = JITTER + components.iter().map(|component| component.variance).sum::<f64>();
+        let mut buffers = self.rows.buffers();
+        for (rows, deviations) in rows.chunks(BATCH * width).zip(deviations.chunks_mut(BATCH)) {
+            let mut covariances = Array2::zeros((rows.len() / width, self.rows.len()));
+            for (row, own) in rows.chunks_exact(width).zip(covariances.rows_mut()) {
+                let own = own.into_slice().expect("a new matrix is row-major");
+                self.rows.covariances_with(
+                    components,
+                    &self.definition.point(row),
+                    &mut buffers,
+                    own,
+                );
+            }
+            let explained = self.root.quadratic_forms(&covariances);
+            for ((deviation, explained), value) in
+                deviations.iter_mut().zip(explained).zip(covariances.dot(&self.weights))
+            {
+                *deviation =
+                    warp.unit_at(warp.inverse(value)) * (prior - explained).max(JITTER).sqrt();
+            }
+        }
+    }
+
+    /// The variance of what rows share at one level, in the target's unit squared.
+    pub(super) fn variance(&self, scope: Scope) -> f64 {
+        let Definition { components, warp, targets, .. } = &self.definition;
+        let squared_unit = targets.iter().map(|&target| warp.unit_at(target).powi(2)).sum::<f64>()
+            / targets.len() as f64;
+        components
+            .iter()
+            .filter(|own| own.scope == scope)
+            .map(|own| own.variance * squared_unit)
+            .sum()
+    }
+}

@@ -1,0 +1,271 @@
+//! Running the chains: finding the right mode, drawing from it, and leaving folds out.
+
+use super::chain::{Chain, State};
+use super::gram::variances;
+use super::prior::{Prior, SOURCES};
+use super::readings::Readings;
+use crate::dataset::{Checked, Dataset, Samples, count_labels, number_in_order, row_major};
+use crate::error::{ensure, error};
+use crate::random::Random;
+use crate::slab::posterior::{Draw, Posterior, Typical};
+use crate::slab::properties::Relaxation;
+use crate::validation::{Estimates, Folds, Progress, Variances};
+use crate::watch::Watcher;
+use crate::{Error, Result, parallel, text};
+
+/// Thickness resonances give the posterior several modes in ε′, so trial chains start from each of these.
+const STARTS: [f64; 3] = [2.5, 6.0, 14.0];
+const TRIAL_STEPS: usize = 14;
+/// The steps of a trial before which each specimen looks for a better resonance.
+const RESONANCE_SEARCHES: [usize; 2] = [3, 7];
+/// The kinds of material, each with how much likelier it must be to be chosen, as a logarithm.
+/// Short trials differ by several units through chance alone.
+const KINDS: [(Relaxation, f64); 3] =
+    [(Relaxation::None, 0.0), (Relaxation::Dielectric, 8.0), (Relaxation::Magnetic, 10.0)];
+const CHAINS: usize = 4;
+/// The steps that a chain takes before it draws, and the pairs of draws that it then gives.
+const SETTLING_STEPS: usize = 16;
+const PAIRS: usize = 32;
+/// The steps in which a chain forgets a fold, and those that then predict it.
+const FORGETTING_STEPS: usize = 5;
+const PREDICTING_STEPS: usize = 5;
+
+/// A posterior, with what it takes to leave rows out of it.
+pub(super) struct Sampled {
+    pub(super) posterior: Posterior,
+    pub(super) variances: Variances,
+    prior: Prior,
+    /// Each row's source, from 0.
+    sources: Vec<usize>,
+    /// Where each chain ended.
+    states: Vec<State>,
+    seed: u64,
+}
+
+fn failure() -> Error {
+    error!(Numerical, "the slab formula has no finite value for these rows; check their units")
+}
+
+pub(super) fn check(data: &Checked<'_>) -> Result<()> {
+    let schema = data.schema;
+    let positive = [schema.thickness_in_m()?.0, schema.frequency_in_hz()?.0];
+    ensure!(
+        schema.target().unit().is_none_or(|unit| unit == "dB"),
+        InvalidData,
+        "the slab formula gives SE in dB, and {} is in another unit",
+        text::quoted(schema.target().name())
+    );
+    for (number, row) in (1..).zip(data.rows()) {
+        for input in positive {
+            ensure!(
+                row[input] > 0.0,
+                InvalidData,
+                "row {number}: the slab formula needs {} above 0",
+                schema.inputs()[input].name()
+            );
+        }
+        if let Some(input) = schema.conductivity() {
+            ensure!(
+                row[input] >= 0.0,
+                InvalidData,
+                "row {number}: {} is negative",
+                schema.inputs()[input].name()
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Each row's source. Without any, a group that holds several mixes, as a paper does, is one.
+fn sources(data: &Dataset) -> Vec<usize> {
+    if let Some(sources) = data.sources() {
+        return number_in_order(sources);
+    }
+    let groups = data.specimens();
+    let specimens = crate::dataset::alike_but_for(data.inputs(), &[data.schema().frequency()]);
+    let is_wider =
+        count_labels(&number_in_order(groups.iter().zip(specimens))) > count_labels(&groups);
+    if is_wider { groups } else { vec![0; data.len()] }
+}
+
+impl Sampled {
+    pub(super) fn of(data: &Dataset, seed: u64) -> Result<Self> {
+        let checked = Checked::new(data)?;
+        let sources = sources(data);
+        let data = data.clone().with_sources(&sources)?;
+        let mut kinds = Vec::new();
+        // A relaxation shows only in the shape of a sweep.
+        let has_sweeps = data.len()
+            >= 2 * count_labels(&crate::dataset::alike_but_for(
+                data.inputs(),
+                &[data.schema().frequency()],
+            ));
+        for (relaxation, hurdle) in KINDS.into_iter().take(if has_sweeps { KINDS.len() } else { 1 })
+        {
+            let prior = Prior::new(&checked, count_labels(&sources), relaxation)?;
+            kinds.push(Kind { readings: Readings::new(&data, &prior, seed), prior, hurdle });
+        }
+        let trials = parallel::map(kinds.len() * STARTS.len(), |index| {
+            kinds[index / STARTS.len()]
+                .trial(STARTS[index % STARTS.len()], Random::new(seed, index as u64))
+        });
+        let Trial { kind: Kind { prior, readings, .. }, chain: best, .. } = trials
+            .into_iter()
+            .flatten()
+            .max_by(|a, b| a.merit.total_cmp(&b.merit))
+            .ok_or_else(failure)?;
+
+        let runs = parallel::map(CHAINS, |index| {
+            Run::of(best.fork(Random::new(seed, 100 + index as u64)), prior, readings)
+        });
+        let runs = runs.into_iter().collect::<Option<Vec<_>>>().ok_or_else(failure)?;
+        let means: Vec<_> = runs.iter().flat_map(|run| run.means.clone()).collect();
+        let mean = |of: fn(&Variances) -> f64| {
+            runs.iter().flat_map(|run| &run.variances).map(of).sum::<f64>() / means.len() as f64
+        };
+        Ok(Self {
+            variances: Variances {
+                source: mean(|own| own.source),
+                mix: mean(|own| own.mix),
+                specimen: mean(|own| own.specimen),
+                point: mean(|own| own.point),
+            },
+            posterior: Posterior {
+                layout: prior.layout.clone(),
+                typical: Typical::of(&means),
+                draws: runs.iter().flat_map(|run| run.draws.clone()).collect(),
+            },
+            states: runs.into_iter().map(|run| run.state).collect(),
+            prior: prior.clone(),
+            sources,
+            seed,
+        })
+    }
+
+    /// Each row's prediction in its fixture, from a chain that goes on without its fold.
+    pub(super) fn held_out(
+        &self,
+        folds: &Folds<'_>,
+        watcher: &Watcher<Progress>,
+    ) -> Result<Estimates> {
+        let data = folds.data.clone().with_sources(&self.sources)?;
+        let folds = Folds {
+            data: &data,
+            grouping: folds.grouping,
+            labels: folds.labels.clone(),
+            rows: folds.rows.clone(),
+        };
+        folds.predict(watcher, |fold| {
+            let readings = Readings::new(&fold.train(), &self.prior, self.seed);
+            let state = self.states[fold.number % CHAINS].clone();
+            let mut chain = Chain::resume(
+                &self.prior,
+                &readings,
+                state,
+                Random::new(self.seed, 200 + fold.number as u64),
+            );
+            let mut means = Vec::new();
+            for _ in 0..FORGETTING_STEPS + PREDICTING_STEPS {
+                chain.step().ok_or_else(failure)?;
+                means.push(chain.state.mean_draw(&self.prior));
+            }
+            let test = fold.test();
+            let mut values = vec![0.0; test.len()];
+            let typical = Typical::of(&means[FORGETTING_STEPS..]);
+            typical.evaluate(
+                &self.prior.layout,
+                test.fixture(),
+                test.inputs().ncols(),
+                &row_major(test.inputs()),
+                &mut values,
+            );
+            Ok(Estimates::bare(values))
+        })
+    }
+}
+
+/// A kind of material, ready to be sampled.
+struct Kind {
+    prior: Prior,
+    readings: Readings,
+    hurdle: f64,
+}
+
+/// A short chain, and how well it explains the data.
+struct Trial<'a> {
+    kind: &'a Kind,
+    chain: Chain<'a>,
+    merit: f64,
+}
+
+impl Kind {
+    fn trial(&self, permittivity: f64, random: Random) -> Option<Trial<'_>> {
+        /// The last steps, whose evidence is averaged.
+        const JUDGED: usize = 4;
+        let mut chain = Chain::start(&self.prior, &self.readings, permittivity, random);
+        let mut merit = -self.hurdle;
+        for step in 0..TRIAL_STEPS {
+            if RESONANCE_SEARCHES.contains(&step) {
+                chain.find_resonances();
+            }
+            chain.step()?;
+            if step + JUDGED >= TRIAL_STEPS {
+                merit += chain.state.evidence / JUDGED as f64;
+            }
+        }
+        Some(Trial { kind: self, chain, merit })
+    }
+}
+
+/// What one chain drew.
+struct Run {
+    draws: Vec<Draw>,
+    means: Vec<Draw>,
+    variances: Vec<Variances>,
+    state: State,
+}
+
+impl Run {
+    fn of(mut chain: Chain<'_>, prior: &Prior, readings: &Readings) -> Option<Self> {
+        for _ in 0..SETTLING_STEPS {
+            chain.step()?;
+        }
+        let mut run =
+            Self { draws: vec![], means: vec![], variances: vec![], state: chain.state.clone() };
+        for _ in 0..PAIRS {
+            // Neighbouring steps are much alike, so only every other one draws.
+            chain.step()?;
+            run.draws.extend(chain.step()?);
+            run.means.push(chain.state.mean_draw(prior));
+            run.variances.push(variances_db(&chain, prior, readings, run.means.last()?));
+        }
+        Some(Self { state: chain.state, ..run })
+    }
+}
+
+/// The scatter at each level, as the mean variance in dB² that it gives the readings.
+fn variances_db(chain: &Chain<'_>, prior: &Prior, readings: &Readings, draw: &Draw) -> Variances {
+    let noise = &chain.state.noise;
+    let mut total = Variances::default();
+    for (specimen, at) in readings.specimens.iter().zip(&chain.at) {
+        // One reading in the middle of the band is enough for a summary.
+        let (_, slopes) =
+            specimen.readings[specimen.readings.len() / 2].point.linearized(at, draw.physics);
+        let of = |level| {
+            variances(level, specimen.mean_db)
+                .iter()
+                .zip(slopes)
+                .map(|(variance, slope)| variance * slope * slope)
+                .sum::<f64>()
+        };
+        let of_sources = SOURCES.map(|(property, _)| {
+            chain.state.source_variance(prior, property) * slopes[property].powi(2)
+        });
+        total.source += of_sources.iter().sum::<f64>() / readings.specimens.len() as f64;
+        total.point +=
+            noise.of_points_db(specimen.mean_db).powi(2) / readings.specimens.len() as f64;
+        total.mix += of(&noise.mix) / readings.specimens.len() as f64;
+        total.specimen += of(&noise.specimen) / readings.specimens.len() as f64;
+    }
+    total
+}
