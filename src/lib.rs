@@ -6,10 +6,15 @@
 //! let data = Table::read("data/simulated/mortar.csv")?.dataset("se_db")?;
 //! let model = Auto::trainer().fit(&data)?.model;
 //!
-//! // Fibre %, w/c, s/c, thickness in mm, aspect ratio, GHz.
-//! let se_db = model.predict_interval(&[0.7, 0.4, 1.0, 20.0, 625.0, 1.5], 0.9)?;
-//! assert!(se_db.lower < 15.5 && 15.5 < se_db.upper);
-//! assert!(model.predict_one(&[9.0, 0.4, 1.0, 20.0, 625.0, 1.5]).is_err());
+//! let mix = |fibre_vol_pct| {
+//!     model.schema().row([
+//!         ("fibre_vol_pct", fibre_vol_pct), ("aspect_ratio", 625.0), ("water_cement", 0.4),
+//!         ("sand_cement", 1.0), ("thickness_mm", 20.0), ("frequency_ghz", 1.5),
+//!     ])
+//! };
+//! let se_db = model.predict_interval(&mix(0.7)?, 0.9)?;
+//! assert!(se_db.lower > 14.0 && se_db.upper < 17.0);
+//! assert!(model.predict_one(&mix(9.0)?).is_err()); // no specimen had 9%
 //! # Ok::<(), emishield::Error>(())
 //! ```
 //!
@@ -19,63 +24,54 @@
 //! | Feature | Adds | Default |
 //! |---|---|---|
 //! | none | Published and embedded models, datasets, metrics, physics and sweeps | |
-//! | `train` | Every learner, validation, intervals, explanation and design | yes |
-//! | `io` | Tables, Touchstone, MATLAB and the model file | yes |
+//! | `serde` | Loading and evaluating any saved model, with its intervals; serde's traits | yes |
+//! | `train` | Every learner, validation, explanation and design | yes |
+//! | `io` | Tables, Touchstone, MATLAB, and model files on disk | yes |
 //! | `plot` | SVG figures | yes |
 //! | `rayon` | Threads | yes |
 //! | `xlsx` | `.xlsx` and `.xls` workbooks | no |
 //! | `lapack` | A solver on ndarray-linalg | no |
 #![cfg_attr(docsrs, feature(doc_cfg))]
+// Without every feature, some private helpers have no caller.
+#![cfg_attr(
+    not(all(feature = "io", feature = "plot")),
+    allow(dead_code, unused_imports, unused_macros)
+)]
 
-// A module imports only from the groups above its own, and from its own without a cycle.
+// `docs/design.md` gives the layers, which these groups follow.
 mod error;
-mod limits;
-mod span;
-mod text;
+mod util;
 
-#[cfg(feature = "train")]
-mod distribution;
-mod kernel;
 #[cfg(feature = "train")]
 pub mod linalg;
-#[cfg(feature = "train")]
-mod parallel;
-#[cfg(feature = "train")]
-mod random;
-#[cfg(feature = "train")]
-mod watch;
-
+mod numeric;
 pub mod physics;
 
 pub mod dataset;
-mod domain;
 pub mod mapping;
 pub mod metrics;
-#[cfg(feature = "train")]
-mod optimize;
-
 pub mod model;
 
 pub mod linear;
 pub mod measurement;
 pub mod mlp;
-
 pub mod published;
 #[cfg(feature = "train")]
 pub mod validation;
 
-#[cfg(feature = "train")]
+#[cfg(feature = "serde")]
 pub mod auto;
+#[cfg(feature = "serde")]
+pub mod gp;
+#[cfg(feature = "serde")]
+pub mod interval;
+#[cfg(feature = "serde")]
+pub mod slab;
+
 #[cfg(feature = "train")]
 pub mod design;
 #[cfg(feature = "train")]
 pub mod explain;
-#[cfg(feature = "train")]
-pub mod gp;
-#[cfg(feature = "train")]
-pub mod interval;
-#[cfg(feature = "train")]
-pub mod slab;
 #[cfg(feature = "train")]
 pub mod study;
 
@@ -88,6 +84,6 @@ pub mod plot;
 pub mod manual;
 pub mod prelude;
 
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Refusal, Result, Rule};
 pub use model::{Fit, Predict};
 pub use ndarray;

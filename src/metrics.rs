@@ -12,9 +12,10 @@
 
 use std::fmt;
 
+use crate::Result;
 use crate::error::ensure;
-use crate::span::is_constant;
-use crate::{Result, text};
+use crate::util::span::is_constant;
+use crate::util::text;
 
 /// Observed and predicted values, named so that they cannot be swapped.
 #[derive(Clone, Copy, Debug)]
@@ -97,7 +98,7 @@ impl Metric for Score {
 
 /// The mean and the root mean square deviation of values that are not constant.
 fn spread(values: &[f64]) -> Option<(f64, f64)> {
-    let [least, greatest] = crate::span::span(values.iter().copied());
+    let [least, greatest] = crate::util::span::span(values.iter().copied());
     let view = ndarray::aview1(values);
     (!is_constant(least, greatest)).then_some((view.mean()?, view.std(0.0)))
 }
@@ -145,7 +146,7 @@ impl Comparison<'_> {
 
 /// Every [`Score`] of one set of predictions. `None` is undefined.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "train", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Scores {
     /// How many rows were scored.

@@ -2,16 +2,15 @@
 
 pub use crate::dataset::{Dataset, Samples, Schema};
 #[cfg(feature = "io")]
-pub use crate::io::{Model, Table};
+pub use crate::io::Table;
 pub use crate::linear::Linear;
 pub use crate::mlp::Mlp;
 pub use crate::model::{Fit, Fitted, Predict};
+#[cfg(feature = "serde")]
+pub use crate::{auto::Auto, gp::GaussianProcess, model::Model, slab::Slab};
 #[cfg(feature = "train")]
 pub use crate::{
-    auto::Auto,
     dataset::Splitter,
-    gp::GaussianProcess,
     interval::Conformal,
-    slab::Slab,
     validation::{CrossValidation, Search},
 };

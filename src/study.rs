@@ -11,8 +11,8 @@ use crate::linear::{Linear, LinearReport};
 use crate::metrics::{Score, Scores};
 use crate::mlp::{Activation, Algorithm, Damping, Mlp, MlpReport, MlpTrainer};
 use crate::model::{Fit, Fitted, Predict};
+use crate::util::watch::Watcher;
 use crate::validation::{CrossValidation, Progress, Search, SearchReport};
-use crate::watch::Watcher;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Paper {
@@ -148,10 +148,11 @@ impl Study {
         split: &Split,
     ) -> Result<SearchReport<MlpReport>> {
         let set = |validation: CrossValidation| {
-            let mut validation =
-                validation.grouping(Grouping::Row).repeats(self.repeats).seed(self.seed);
-            validation.watcher = self.watcher.clone();
             validation
+                .grouping(Grouping::Row)
+                .repeats(self.repeats)
+                .seed(self.seed)
+                .watched_by(self.watcher.clone())
         };
         if self.paper == Paper::Cement {
             return Ok(Search::new(set(CrossValidation::leave_one_out()), candidates.to_vec())

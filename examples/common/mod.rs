@@ -21,15 +21,14 @@ pub(crate) const SIMULATED: &str = "Simulated data, not measurements";
 
 /// Prints a failure as one plain message. A reader that closes the pipe is none.
 pub(crate) fn exit(result: Result<()>) -> ExitCode {
-    match result {
-        Err(error)
-            if !(error.kind() == ErrorKind::Io && error.to_string().starts_with("Broken pipe")) =>
-        {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        }
-        _ => ExitCode::SUCCESS,
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    let cause = std::error::Error::source(&error)
+        .and_then(|source| source.downcast_ref::<std::io::Error>());
+    if cause.is_some_and(|cause| cause.kind() == std::io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
     }
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
 }
 
 /// A watcher that draws a bar on standard error, if that is a terminal.

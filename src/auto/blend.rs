@@ -6,9 +6,9 @@ use crate::dataset::Schema;
 use crate::error::ensure;
 use crate::gp::Process;
 use crate::mlp::Ensemble;
+use crate::model::Estimates;
 use crate::physics::Fixture;
 use crate::slab::{Laws, Posterior};
-use crate::validation::Estimates;
 
 /// Rows whose parts' values fit on the stack.
 const BATCH: usize = 128;

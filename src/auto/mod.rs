@@ -18,19 +18,13 @@
 //! ```
 
 mod blend;
-mod contest;
-mod recipe;
-mod report;
-mod trainer;
+#[cfg(feature = "train")]
+mod train;
 mod trees;
-mod weights;
 
-pub(crate) use blend::Blend;
-#[cfg(feature = "io")]
-pub(crate) use blend::Part;
-pub use report::{AutoReport, Ingredient};
-pub use trainer::AutoTrainer;
-#[cfg(feature = "io")]
+pub(crate) use blend::{Blend, Part};
+#[cfg(feature = "train")]
+pub use train::{AutoReport, AutoTrainer, Ingredient};
 pub(crate) use trees::Trees;
 
 use crate::Result;

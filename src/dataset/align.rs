@@ -2,8 +2,9 @@
 
 use super::name::{Conversion, Unit};
 use super::{Column, Dataset, Samples, Schema};
+use crate::Result;
 use crate::error::error;
-use crate::{Result, text};
+use crate::util::text;
 
 /// What two spellings of one level have in common.
 pub(crate) fn level_key(level: &str) -> String {

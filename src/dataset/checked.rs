@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use ndarray::{ArrayView, Dimension};
 
 use super::{Samples, Schema};
+use crate::Result;
 use crate::error::{ensure, error};
-use crate::kernel::spans;
+use crate::numeric::kernel::spans;
 use crate::physics::Fixture;
-use crate::{Result, limits, text};
+use crate::util::{limits, text};
 
 /// What every learner starts from.
 pub(crate) struct Checked<'a> {

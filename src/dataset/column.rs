@@ -1,8 +1,9 @@
 //! One named column.
 
 use super::name::{Unit, quantity, split_unit};
+use crate::Result;
 use crate::error::{ensure, error};
-use crate::{Result, text};
+use crate::util::text;
 
 /// A column's name and unit, and its levels if it is a category.
 ///
@@ -16,7 +17,7 @@ use crate::{Result, text};
 /// # Ok::<(), emishield::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "train", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Column {
     name: String,
     unit: Option<String>,
@@ -153,7 +154,6 @@ impl Column {
     }
 
     /// The name and the unit, as an axis shows them.
-    #[cfg(feature = "plot")]
     pub(crate) fn label(&self) -> String {
         let quantity = split_unit(&self.name)
             .0

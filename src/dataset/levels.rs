@@ -6,7 +6,7 @@ use std::hash::Hash;
 use ndarray::{ArrayView1, ArrayView2};
 
 use super::Samples;
-use crate::span::is_constant;
+use crate::util::span::is_constant;
 
 /// The fewest points that are taken for an unnamed sweep of SE, and of any other target, whose
 /// tables are more often factorial designs.
@@ -118,7 +118,7 @@ pub(super) fn mixes<S: Samples + ?Sized>(samples: &S) -> Vec<usize> {
     let swept = swept_input(samples);
     let not_of_the_recipe = [swept, schema.thickness(), schema.conductivity()];
     let is_an_amount = |input: usize| {
-        let [least, greatest] = crate::span::span(inputs.column(input).iter().copied());
+        let [least, greatest] = crate::util::span::span(inputs.column(input).iter().copied());
         !not_of_the_recipe.contains(&Some(input))
             && schema.inputs().get(input).is_some_and(|column| !column.is_category())
             && !is_constant(least, greatest)

@@ -22,19 +22,19 @@ mod samples;
 mod schema;
 #[cfg(feature = "train")]
 mod split;
+#[cfg(feature = "serde")]
+mod stored;
 mod summary;
 #[cfg(feature = "train")]
 mod thin;
+mod value;
 
 pub(crate) use align::{aligned, find_column};
-#[cfg(feature = "io")]
 pub(crate) use align::{level_key, match_column};
 pub(crate) use checked::{Checked, row_major};
 pub use column::Column;
-#[cfg(feature = "train")]
 pub(crate) use levels::alike_but_for;
 pub(crate) use levels::{count_labels, number_in_order, rows_by_label, swept_input};
-#[cfg(feature = "io")]
 pub(crate) use name::{Conversion, Unit};
 pub use owned::Dataset;
 pub use samples::Samples;
@@ -44,3 +44,4 @@ pub use split::{Grouping, Split, Splitter};
 pub use summary::{ColumnSummary, Summary};
 #[cfg(feature = "train")]
 pub(crate) use thin::Budget;
+pub use value::Value;

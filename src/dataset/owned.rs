@@ -169,7 +169,6 @@ impl Dataset {
     }
 
     /// Fails if a specimen's SE is well below 0, as S21 would be. `name` names a row's specimen.
-    #[cfg(feature = "train")]
     pub(crate) fn check_sign(&self, name: impl Fn(usize) -> String) -> Result<()> {
         /// Scatter can take a nearly transparent specimen a few dB below 0, but not this far.
         const GAIN_DB: f64 = -6.0;
@@ -185,14 +184,13 @@ impl Dataset {
                 InvalidData,
                 "{} has an SE of {} dB; that looks like S21, and SE is positive for a shield, so change its sign",
                 name(rows[0]),
-                crate::text::statistic(mean_db)
+                crate::util::text::statistic(mean_db)
             );
         }
         Ok(())
     }
 
     /// These rows and then those of `other`, which has the same schema, without their labels.
-    #[cfg(feature = "train")]
     pub(crate) fn followed_by(&self, other: &Self) -> Result<Self> {
         let inputs = ndarray::concatenate![ndarray::Axis(0), self.inputs, other.inputs];
         let targets = self.targets.iter().chain(&other.targets).copied().collect();

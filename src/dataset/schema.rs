@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::align::level_key;
 use super::{Column, find_column};
+use crate::Result;
 use crate::error::{ensure, error};
-use crate::{Result, limits, text};
+use crate::util::{limits, text};
 
 /// The inputs, in the order that rows hold them, and the target.
 ///
@@ -191,13 +192,11 @@ impl Schema {
     }
 
     /// The position of the thickness, and the size of its unit in metres.
-    #[cfg(feature = "train")]
     pub(crate) fn thickness_in_m(&self) -> Result<(usize, f64)> {
         self.role_in(self.thickness, "m", "thickness_mm")
     }
 
     /// The position of the conductivity, and the size of its unit in S/m.
-    #[cfg(feature = "train")]
     pub(crate) fn conductivity_in_s_per_m(&self) -> Option<(usize, f64)> {
         self.role_in(Some(self.conductivity()?), "S/m", "conductivity_s_per_m").ok()
     }

@@ -3,7 +3,7 @@
 use super::{Dataset, Samples, number_in_order, rows_by_label};
 use crate::Result;
 use crate::error::{ensure, error};
-use crate::random::Random;
+use crate::util::random::Random;
 
 /// What is held out together.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]

@@ -3,12 +3,12 @@
 use std::fmt;
 
 use super::{Dataset, Samples, count_labels, swept_input};
-use crate::span::span;
-use crate::text;
+use crate::util::span::span;
+use crate::util::text;
 
 /// What a dataset holds, and which columns were recognised. It prints as a table.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "train", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Summary {
     /// The number of rows.
@@ -25,7 +25,7 @@ pub struct Summary {
 
 /// One line of a [`Summary`]. A category has no statistics.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "train", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct ColumnSummary {
     /// The column's name.

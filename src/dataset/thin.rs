@@ -1,7 +1,7 @@
 //! A part of a large table that stands for the whole.
 
 use super::{Dataset, Samples, rows_by_label, swept_input};
-use crate::random::Random;
+use crate::util::random::Random;
 
 /// How many rows to keep. A sweep is smooth, so a few of its points say nearly all that it can.
 #[derive(Clone, Copy)]

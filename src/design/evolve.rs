@@ -1,9 +1,9 @@
 //! Differential evolution (Storn and Price 1997). It needs only an order among points, so it can
 //! follow a constraint, a step or a hole in the domain.
 
-use crate::parallel;
-use crate::random::Random;
-use crate::span::span;
+use crate::util::parallel;
+use crate::util::random::Random;
+use crate::util::span::span;
 
 /// Points drawn at first for each free input, so that a narrow region that works is not missed.
 const FIRST_DRAWS: usize = 64;

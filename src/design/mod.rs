@@ -39,14 +39,16 @@ use space::{Limit, Space};
 
 use crate::error::{ensure, error};
 use crate::model::Predict;
-use crate::{ErrorKind, Result, text};
+use crate::util::text;
+use crate::{ErrorKind, Result};
 
 type CostFunction = dyn Fn(&[f64]) -> f64 + Send + Sync;
 
 #[derive(Clone)]
-enum Cost {
-    Input(String),
-    Function(Arc<CostFunction>),
+struct Cost {
+    /// The inputs that the function takes, or `None` for the whole row.
+    inputs: Option<Vec<String>>,
+    function: Arc<CostFunction>,
 }
 
 /// The SE that a design must reach, what may change, and what it costs.
@@ -67,18 +69,40 @@ pub struct Requirement {
 impl Requirement {
     /// At least `se_db`, with the least of the named input.
     pub fn new(se_db: f64, least_of: &str) -> Self {
-        Self {
-            se_db,
-            cost: Cost::Input(least_of.to_owned()),
-            band_hz: None,
-            limits: Vec::new(),
-            level: Some(0.9),
-        }
+        Self::with_cost_of(se_db, [least_of], |[amount]| amount)
+    }
+
+    /// At least `se_db`, at the least of any cost of the named inputs.
+    ///
+    /// ```
+    /// use emishield::{design::Requirement, model::Domain, prelude::*};
+    ///
+    /// let schema = Schema::new(["fibre_pct", "thickness_mm"], "se_db")?;
+    /// let plane = Linear::new(schema, Domain::new([0.5..=2.0, 10.0..=40.0])?, 0.0, vec![10.0, 0.5])?;
+    /// let wall = Requirement::with_cost_of(30.0, ["thickness_mm", "fibre_pct"], |[mm, fibre]| mm * (1.0 + fibre));
+    /// assert_eq!(wall.without_margin().solve(&plane)?.value("fibre_pct")?, 2.0);
+    /// # Ok::<(), emishield::Error>(())
+    /// ```
+    pub fn with_cost_of<const N: usize>(
+        se_db: f64,
+        inputs: [&str; N],
+        cost: impl Fn([f64; N]) -> f64 + Send + Sync + 'static,
+    ) -> Self {
+        let mut requirement =
+            Self::with_cost(se_db, move |values| cost(std::array::from_fn(|place| values[place])));
+        requirement.cost.inputs = Some(inputs.map(str::to_owned).into());
+        requirement
     }
 
     /// At least `se_db`, at the least of any cost of a row of inputs. The row's frequency is the band's first.
     pub fn with_cost(se_db: f64, cost: impl Fn(&[f64]) -> f64 + Send + Sync + 'static) -> Self {
-        Self { cost: Cost::Function(Arc::new(cost)), ..Self::new(se_db, "") }
+        Self {
+            se_db,
+            cost: Cost { inputs: None, function: Arc::new(cost) },
+            band_hz: None,
+            limits: Vec::new(),
+            level: Some(0.9),
+        }
     }
 
     /// Sets the band over which the worst SE counts. A model with a frequency needs this, or the frequency fixed.
@@ -150,14 +174,17 @@ impl Requirement {
                 _ => cause,
             })?;
         }
-        let cost: Arc<CostFunction> = match &self.cost {
-            Cost::Function(function) => function.clone(),
-            Cost::Input(name) => {
-                let input = model.schema().position(name)?;
-                Arc::new(move |row| row[input])
+        let inputs: Vec<_> = match &self.cost.inputs {
+            Some(names) => {
+                names.iter().map(|name| model.schema().position(name)).collect::<Result<_>>()?
             }
+            None => (0..model.schema().inputs().len()).collect(),
         };
-        Search { model, space, cost: &*cost, required_db: self.se_db, level: self.level }.run()
+        let function = self.cost.function.clone();
+        let cost = move |row: &[f64]| {
+            function(&inputs.iter().map(|&input| row[input]).collect::<Vec<_>>())
+        };
+        Search { model, space, cost: &cost, required_db: self.se_db, level: self.level }.run()
     }
 }
 

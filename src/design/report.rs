@@ -2,11 +2,14 @@
 
 use std::fmt;
 
+use crate::Result;
 use crate::dataset::{Column, find_column};
-use crate::{Result, text};
+use crate::error::ensure;
+use crate::util::text;
 
 /// The answer to a [`Requirement`](super::Requirement).
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[serde(try_from = "Unchecked")]
 #[non_exhaustive]
 pub struct Design {
     /// Whether the requirement is met. Only [`nearest`](super::Requirement::nearest) gives one that is not.
@@ -38,6 +41,12 @@ impl Design {
         })
     }
 
+    /// The level that was chosen for a named category.
+    pub fn level_of(&self, input: &str) -> Result<&str> {
+        let level = self.columns[find_column(&self.columns, input)?].level_at(self.value(input)?);
+        level.ok_or_else(|| crate::error::error!(InvalidSetting, "{input} is no category"))
+    }
+
     /// Each input's name, and its value in full. The worst frequency is not something to build, and is shortened.
     pub(super) fn values(&self) -> impl Iterator<Item = (&str, String)> {
         self.columns.iter().zip(&self.row).map(|(column, &value)| {
@@ -45,6 +54,46 @@ impl Design {
             let unit = column.unit().map(|unit| format!(" {unit}")).unwrap_or_default();
             (column.name(), if is_short { column.show(value) } else { text::exact(value) + &unit })
         })
+    }
+}
+
+/// A [`Design`] as it is read, before its checks.
+#[derive(serde::Deserialize)]
+struct Unchecked {
+    is_met: bool,
+    required_db: f64,
+    worst_db: f64,
+    predicted_db: f64,
+    level: Option<f64>,
+    cost: f64,
+    row: Vec<f64>,
+    columns: Vec<Column>,
+    notes: Vec<String>,
+}
+
+impl TryFrom<Unchecked> for Design {
+    type Error = crate::Error;
+
+    fn try_from(read: Unchecked) -> Result<Self> {
+        let Unchecked {
+            is_met,
+            required_db,
+            worst_db,
+            predicted_db,
+            level,
+            cost,
+            row,
+            columns,
+            notes,
+        } = read;
+        ensure!(row.len() == columns.len(), InvalidData, "a design needs a value for each column");
+        ensure!(
+            is_met == (worst_db >= required_db),
+            InvalidData,
+            "the design's SE contradicts `is_met`"
+        );
+        columns.iter().zip(&row).try_for_each(|(column, &value)| column.check(value))?;
+        Ok(Self { is_met, required_db, worst_db, predicted_db, level, cost, row, columns, notes })
     }
 }
 

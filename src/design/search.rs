@@ -5,10 +5,11 @@ use ndarray::Array2;
 use super::band::{self, GRIDS, Sample};
 use super::space::{Band, Space};
 use super::{CostFunction, Design, evolve};
+use crate::Result;
 use crate::dataset::row_major;
 use crate::error::ensure;
 use crate::model::Predict;
-use crate::{Result, text};
+use crate::util::text;
 
 /// A grid whose worst SE is within this of the finest grid's has seen every dip.
 const SAME_DB: f64 = 0.02;

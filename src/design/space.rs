@@ -2,9 +2,10 @@
 
 use std::ops::RangeInclusive;
 
+use crate::Result;
 use crate::error::{ensure, error};
 use crate::model::Predict;
-use crate::{Result, text};
+use crate::util::text;
 
 /// A design is given to this many significant digits of its value or, if that is less, of its range.
 const DIGITS: i32 = 4;

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use crate::Result;
 use crate::dataset::{Checked, Column, Samples, aligned};
 use crate::model::Predict;
-use crate::random::Random;
-use crate::{Result, parallel, text};
+use crate::util::random::Random;
+use crate::util::{parallel, text};
 
 const POINTS: usize = 25;
 /// A mean over more rows than this is taken over a sample of them.

@@ -4,12 +4,13 @@ use std::fmt;
 
 use ndarray::Array1;
 
+use crate::Result;
 use crate::dataset::{Grouping, Samples, aligned};
 use crate::error::ensure;
 use crate::metrics::Comparison;
 use crate::model::{Predict, as_measured};
-use crate::random::Random;
-use crate::{Result, parallel, text};
+use crate::util::random::Random;
+use crate::util::{parallel, text};
 
 const SHUFFLES: u64 = 20;
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ndarray::{Array1, Array2, aview1, s};
 
-use crate::kernel::matern::{Points, SPARE};
+use crate::numeric::kernel::matern::{Points, SPARE};
 
 /// Which rows share a component.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]

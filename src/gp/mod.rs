@@ -15,18 +15,14 @@
 //! ```
 
 mod covariance;
-mod learn;
 mod process;
-mod screen;
-mod trainer;
-mod tune;
+#[cfg(feature = "train")]
+pub(crate) mod train;
 mod warp;
 
-pub(crate) use learn::Learnt;
 pub(crate) use process::Process;
-pub(crate) use screen::Screened;
-pub use trainer::{GaussianProcessReport, GaussianProcessTrainer};
-pub(crate) use tune::Form;
+#[cfg(feature = "train")]
+pub use train::{GaussianProcessReport, GaussianProcessTrainer};
 
 use crate::Result;
 use crate::dataset::Schema;
@@ -41,7 +37,7 @@ use crate::model::{Domain, Predict};
 pub struct GaussianProcess {
     schema: Schema,
     domain: Domain,
-    pub(crate) process: Process,
+    pub(crate) process: Box<Process>,
     pub(crate) student: Student,
 }
 
@@ -54,7 +50,12 @@ impl GaussianProcess {
     ) -> Result<Self> {
         process.check(&schema)?;
         student.check()?;
-        Ok(Self { domain: domain.for_schema(&schema)?, schema, process, student })
+        Ok(Self {
+            domain: domain.for_schema(&schema)?,
+            schema,
+            process: Box::new(process),
+            student,
+        })
     }
 }
 

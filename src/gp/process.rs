@@ -6,9 +6,10 @@ use super::covariance::{Component, JITTER, Rows, Scope};
 use super::warp::Warp;
 use crate::dataset::Schema;
 use crate::error::{ensure, error};
-use crate::kernel::InverseRoot;
 use crate::mapping::Encoding;
-use crate::{Error, Result, limits};
+use crate::numeric::kernel::InverseRoot;
+use crate::util::limits;
+use crate::{Error, Result};
 
 /// Rows whose variances are worked out in one matrix product.
 const BATCH: usize = 128;

@@ -2,7 +2,7 @@
 
 use ndarray::Array1;
 
-use crate::span::span;
+use crate::util::span::span;
 
 /// The evidence favours a full logarithm for the sake of the small targets, at the cost of the large
 /// ones, which make most of the error. So a bend levels off at this.

@@ -1,17 +1,9 @@
 //! From a posterior's standard deviation to the width of an interval.
 
-use super::even_weights;
 use crate::Result;
-use crate::dataset::{Samples, count_labels, number_in_order};
-use crate::distribution::{student_log_density, student_quantile};
 use crate::error::ensure;
 use crate::model::check_level;
-use crate::validation::{Estimates, Folds};
-
-/// The tails that errors may have, as degrees of freedom. The last is nearly normal.
-const TAILS: [f64; 6] = [3.0, 4.0, 6.0, 10.0, 20.0, 100.0];
-/// The level that is most often asked for.
-const USUAL_LEVEL: f64 = 0.9;
+use crate::numeric::distribution::student_quantile;
 
 /// The distribution of a held-out error over the standard deviation that was predicted for it.
 ///
@@ -19,56 +11,11 @@ const USUAL_LEVEL: f64 = 0.9;
 /// that it really made, and widens it further when those are few.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Student {
-    scale: f64,
-    degrees_of_freedom: f64,
+    pub(super) scale: f64,
+    pub(super) degrees_of_freedom: f64,
 }
 
 impl Student {
-    /// Rows whose doubt is NaN are passed over.
-    pub(crate) fn fit(folds: &Folds<'_>, held_out: &Estimates) -> Self {
-        let targets = folds.data.targets();
-        let rows: Vec<_> = (0..targets.len()).filter(|&row| held_out.doubts[row] > 0.0).collect();
-        let ratio = |&row: &usize| (targets[row] - held_out.values[row]) / held_out.doubts[row];
-        let ratios: Vec<_> = rows.iter().map(ratio).collect();
-        let labels = number_in_order(rows.iter().map(|&row| folds.labels[row]));
-        let weights = even_weights(&labels);
-        let mean = |of: &dyn Fn(f64) -> f64| {
-            ratios.iter().zip(&weights).map(|(&r, w)| w * of(r)).sum::<f64>()
-        };
-
-        let mut best = (f64::NEG_INFINITY, Self { scale: 0.0, degrees_of_freedom: TAILS[0] });
-        for tail in TAILS {
-            // Expectation-maximisation, which converges within these steps.
-            let mut variance = mean(&|r| r * r).max(f64::MIN_POSITIVE);
-            for _ in 0..25 {
-                variance = mean(&|r| (tail + 1.0) * r * r / (tail + r * r / variance))
-                    .max(f64::MIN_POSITIVE);
-            }
-            let (scale, log_density) = (variance.sqrt(), student_log_density(tail));
-            let likelihood = mean(&|r| log_density(r / scale)) - scale.ln();
-            if likelihood > best.0 {
-                let from_few_groups = (count_labels(&labels) as f64 - 1.0).max(2.0);
-                best = (
-                    likelihood,
-                    Self { scale, degrees_of_freedom: 1.0 / (1.0 / tail + 1.0 / from_few_groups) },
-                );
-            }
-        }
-        // The middle of the errors may fit a scale that their tail does not, and it is the tail that counts.
-        let mut sizes: Vec<_> =
-            ratios.iter().map(|ratio| ratio.abs()).zip(weights.iter().copied()).collect();
-        sizes.sort_by(|(a, _), (b, _)| a.total_cmp(b));
-        let mut below = 0.0;
-        let usual = sizes.into_iter().find(|(_, weight)| {
-            below += weight;
-            below >= USUAL_LEVEL
-        });
-        let Self { scale, degrees_of_freedom } = best.1;
-        let by_tail = usual.map_or(0.0, |(size, _)| size)
-            / student_quantile(1.0 - USUAL_LEVEL, degrees_of_freedom);
-        Self { scale: scale.max(by_tail), degrees_of_freedom }
-    }
-
     pub(crate) fn check(&self) -> Result<()> {
         ensure!(
             self.scale >= 0.0 && self.degrees_of_freedom >= 1.0,

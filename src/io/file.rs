@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
+use crate::Result;
 use crate::error::{ensure, error};
-use crate::{Result, limits};
+use crate::util::limits;
 
 /// Runs `work`, and names the file in its error.
 pub(crate) fn naming<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -17,22 +18,19 @@ pub(super) fn check_size(bytes: u64, limit: u64) -> Result<()> {
     Ok(())
 }
 
-/// Refuses a file past the limit before reading it. A pipe has no size, so readers count too.
-pub(super) fn open(path: &Path, limit: u64) -> Result<File> {
+/// Refuses a file past the limit before reading it. A pipe has no size, so its bytes are counted too.
+pub(super) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let file = File::open(path)?;
-    check_size(file.metadata()?.len(), limit)?;
-    Ok(file)
-}
-
-pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    open(path, limits::FILE_BYTES)?.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    check_size(bytes.len() as u64, limits::FILE_BYTES).map(|()| bytes)
+    let size = file.metadata()?.len();
+    check_size(size, limit)?;
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    check_size(bytes.len() as u64, limit).map(|()| bytes)
 }
 
 /// Parses a file as UTF-8, or as its byte-order mark says. Other bytes can only be in comments.
 pub(super) fn parse_text<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
-    naming(path, || parse(&encoding_rs::UTF_8.decode(&read_bytes(path)?).0))
+    naming(path, || parse(&encoding_rs::UTF_8.decode(&read_bytes(path, limits::FILE_BYTES)?).0))
 }
 
 /// The lines of a text with any line ends, numbered from 1.

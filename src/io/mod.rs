@@ -10,8 +10,8 @@ mod table;
 mod touchstone;
 mod trace;
 
+pub use crate::model::Model;
 pub use matlab::MatlabNetwork;
-pub use model_file::Model;
 pub use predictions::{Prediction, Predictions};
 pub use table::{Decimal, Selection, Table, TableReader};
 pub use touchstone::Touchstone;

@@ -10,7 +10,8 @@ use super::table::Source;
 use crate::dataset::{Conversion, match_column};
 use crate::error::ensure;
 use crate::model::{Interval, Predict};
-use crate::{Error, Result, text};
+use crate::util::text;
+use crate::{Error, Result};
 
 /// The answer for one row.
 #[derive(Clone, Debug, PartialEq)]
@@ -152,7 +153,12 @@ impl Predictions<'_> {
                 .iter()
                 .enumerate()
                 .filter(|(column, _)| self.has_intervals || !(2..4).contains(column));
-            writer.write_record(kept.map(|(_, cell)| cell)).map_err(std::io::Error::from)
+            writer.write_record(kept.map(|(_, cell)| cell)).map_err(|error| {
+                match error.into_kind() {
+                    csv::ErrorKind::Io(cause) => cause,
+                    other => std::io::Error::other(format!("{other:?}")),
+                }
+            })
         };
         write(["row", "prediction", "lower", "upper", "status"])?;
         for (number, row) in (1usize..).zip(&self.rows) {

@@ -7,7 +7,7 @@ use ndarray::ArrayRef2;
 
 use super::{LinearSolver, check_order, not_definite};
 use crate::Result;
-use crate::kernel::{cholesky, householder};
+use crate::numeric::kernel::{cholesky, householder};
 
 /// Householder QR and Cholesky on vector instructions chosen at run time. It needs no BLAS.
 #[derive(Clone, Copy, Debug, Default)]
@@ -67,12 +67,12 @@ mod tests {
     use ndarray::{Array1, Array2};
 
     use super::*;
-    use crate::random::Random;
+    use crate::util::random::Random;
 
     #[test]
     fn every_level_solves_inverts_and_factors() {
         let mut random = Random::new(1, 0);
-        for level in crate::kernel::levels() {
+        for level in crate::numeric::kernel::levels() {
             for order in [1, 2, 7, 8, 9, 17, 40, 67] {
                 let tall = Array2::from_shape_fn((order + 35, order), |_| random.signed());
                 let gram = tall.t().dot(&tall);

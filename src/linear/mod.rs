@@ -13,28 +13,21 @@
 //! ```
 
 #[cfg(feature = "train")]
-mod factor;
-#[cfg(feature = "train")]
-mod report;
-#[cfg(feature = "train")]
-mod trainer;
-#[cfg(feature = "train")]
+mod train;
 mod uncertainty;
 
 use std::fmt;
 
 #[cfg(feature = "train")]
-pub use report::{Coefficient, LinearReport};
-#[cfg(feature = "train")]
-pub use trainer::LinearTrainer;
-#[cfg(feature = "train")]
+pub use train::{Coefficient, LinearReport, LinearTrainer};
 pub(crate) use uncertainty::Uncertainty;
 
+use crate::Result;
 use crate::dataset::Schema;
 use crate::error::ensure;
 use crate::mapping::Encoding;
 use crate::model::{Domain, Predict};
-use crate::{Result, text};
+use crate::util::text;
 
 /// An intercept and a slope for each input, in physical units.
 ///
@@ -47,7 +40,6 @@ pub struct Linear {
     intercept: f64,
     slopes: Vec<f64>,
     source: Option<String>,
-    #[cfg(feature = "train")]
     pub(crate) uncertainty: Option<Uncertainty>,
 }
 
@@ -84,7 +76,6 @@ impl Linear {
             intercept,
             slopes,
             source: None,
-            #[cfg(feature = "train")]
             uncertainty: None,
         })
     }
@@ -93,6 +84,14 @@ impl Linear {
     #[must_use]
     pub fn with_source(self, source: impl Into<String>) -> Self {
         Self { source: Some(source.into()), ..self }
+    }
+
+    /// Adds the covariance that exact intervals need.
+    pub(crate) fn with_uncertainty(self, uncertainty: Option<Uncertainty>) -> Result<Self> {
+        if let Some(known) = &uncertainty {
+            known.check(&self.schema)?;
+        }
+        Ok(Self { uncertainty, ..self })
     }
 
     /// The intercept.
@@ -135,7 +134,6 @@ impl Predict for Linear {
         }
     }
 
-    #[cfg(feature = "train")]
     fn margins(&self, rows: &[f64], level: f64, margins: &mut [f64]) -> Result<()> {
         Uncertainty::margins(
             self.uncertainty.as_ref(),

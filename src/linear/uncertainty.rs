@@ -1,13 +1,14 @@
 //! The covariance of a least-squares fit, and the exact intervals that follow from it.
 
 use crate::Result;
-use crate::distribution::student_quantile;
 use crate::error::error;
 use crate::mapping::Encoding;
 use crate::model::check_level;
+use crate::numeric::distribution::student_quantile;
 
 /// With z a row's scaled features, its leverage is |zᵀR⁻¹|².
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Uncertainty {
     pub(super) intercept: bool,
     pub(super) features: Encoding,
@@ -23,7 +24,6 @@ impl Uncertainty {
         usize::from(self.intercept) + self.features.len()
     }
 
-    #[cfg(feature = "io")]
     pub(crate) fn check(&self, schema: &crate::dataset::Schema) -> Result<()> {
         let sound = self.inverse_r.len() == self.order() * (self.order() + 1) / 2
             && self.residual_sd >= 0.0

@@ -4,19 +4,17 @@ use super::MinMax;
 use crate::Result;
 use crate::dataset::Schema;
 use crate::error::ensure;
-#[cfg(feature = "train")]
-use crate::kernel::Lanes;
+use crate::numeric::kernel::Lanes;
 
 /// What is taken from an input before it is scaled.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(
-    feature = "train",
+    feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "snake_case")
 )]
 pub(crate) enum Transform {
     Value,
-    #[cfg_attr(not(feature = "train"), allow(dead_code))]
     Logarithm,
     /// 1 for this level of a category, and 0 for the others.
     Level(usize),
@@ -38,7 +36,7 @@ impl Transform {
 
 /// One number that a model's weights multiply.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "train", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Feature {
     pub(crate) input: usize,
     pub(crate) transform: Transform,
@@ -71,7 +69,6 @@ impl Feature {
 }
 
 /// Which positive inputs are taken as their logarithms.
-#[cfg(feature = "train")]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Logarithms {
     None,
@@ -81,14 +78,13 @@ pub(crate) enum Logarithms {
     Most,
 }
 
-#[cfg(feature = "train")]
 impl Logarithms {
     fn suit(self, data: &crate::dataset::Checked<'_>, input: usize) -> bool {
         let [least, greatest] = data.spans[input];
         if self == Self::None
             || least <= 0.0
             || data.schema.inputs()[input].is_category()
-            || crate::span::is_constant(least.ln(), greatest.ln())
+            || crate::util::span::is_constant(least.ln(), greatest.ln())
         {
             return false;
         }
@@ -103,7 +99,7 @@ impl Logarithms {
 
 /// A model's features, in the order of its weights.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "train", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Encoding(pub(crate) Vec<Feature>);
 
 impl Encoding {
@@ -122,7 +118,6 @@ impl Encoding {
     }
 
     /// The features that vary in the data, each mapped onto `to`.
-    #[cfg(feature = "train")]
     pub(crate) fn fit(
         data: &crate::dataset::Checked<'_>,
         to: std::ops::RangeInclusive<f64>,
@@ -132,7 +127,7 @@ impl Encoding {
         features.retain(|feature| {
             let [least, greatest] = data.spans[feature.input];
             let occurs = !matches!(feature.transform, Transform::Level(level) if !data.levels_seen[feature.input][level]);
-            occurs && !crate::span::is_constant(least, greatest)
+            occurs && !crate::util::span::is_constant(least, greatest)
         });
         for feature in &mut features {
             let [least, greatest] = data.spans[feature.input];
@@ -171,13 +166,11 @@ impl Encoding {
     }
 
     /// Whether any feature comes from this input.
-    #[cfg(feature = "train")]
     pub(crate) fn uses(&self, input: usize) -> bool {
         self.0.iter().any(|feature| feature.input == input)
     }
 
     /// Writes the features of a strip of inputs.
-    #[cfg(feature = "train")]
     #[inline(always)]
     pub(crate) fn encode(&self, inputs: &[Lanes], features: &mut [Lanes]) {
         for (feature, values) in self.0.iter().zip(features) {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::Mapping;
 use crate::Result;
 use crate::error::ensure;
-use crate::span::{is_constant, span};
+use crate::util::span::{is_constant, span};
 
 /// The straight line that takes one range onto another. Like MATLAB's `mapminmax`, it does not clip.
 ///
@@ -22,7 +22,7 @@ use crate::span::{is_constant, span};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(
-    feature = "train",
+    feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
     serde(try_from = "Ends", into = "Ends")
 )]
@@ -33,7 +33,7 @@ pub struct MinMax {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "train", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Ends {
     from: [f64; 2],
     to: [f64; 2],
@@ -74,7 +74,6 @@ impl MinMax {
     }
 
     /// The mapping of a target, which unlike an input cannot be left out when it is constant.
-    #[cfg(feature = "train")]
     pub(crate) fn of_target([least, greatest]: [f64; 2], to: RangeInclusive<f64>) -> Result<Self> {
         let pad = if is_constant(least, greatest) { 1e-6 * least.abs().max(1.0) } else { 0.0 };
         Self::new(least - pad..=greatest + pad, to)

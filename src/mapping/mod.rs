@@ -6,7 +6,6 @@ mod encoding;
 mod min_max;
 
 pub(crate) use encoding::{Encoding, Transform};
-#[cfg(feature = "train")]
 pub(crate) use encoding::{Feature, Logarithms};
 pub use min_max::MinMax;
 

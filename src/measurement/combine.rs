@@ -2,8 +2,9 @@
 
 use super::sweep::SAME_FREQUENCY;
 use super::{Point, Sweep};
+use crate::Result;
 use crate::error::ensure;
-use crate::{Result, text};
+use crate::util::text;
 
 /// A signal this far above the noise can still be read wrong by 3.5 dB.
 const NOISE_MARGIN_DB: f64 = 6.0;

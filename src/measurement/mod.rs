@@ -15,21 +15,13 @@
 //! ```
 
 mod combine;
+#[cfg(feature = "train")]
+mod fit;
 mod grade;
-#[cfg(feature = "train")]
-mod law;
-#[cfg(feature = "train")]
-mod material;
-#[cfg(feature = "train")]
-mod material_fit;
 mod specimens;
 mod sweep;
 
+#[cfg(feature = "train")]
+pub use fit::{Law, Material, MaterialFit, Parameter};
 pub use grade::{Grade, Use};
-#[cfg(feature = "train")]
-pub use law::Law;
-#[cfg(feature = "train")]
-pub use material::{Material, Parameter};
-#[cfg(feature = "train")]
-pub use material_fit::MaterialFit;
 pub use sweep::{Point, Powers, Sweep};

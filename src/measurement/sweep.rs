@@ -2,16 +2,17 @@
 
 use std::ops::RangeInclusive;
 
+use crate::Result;
 use crate::error::ensure;
 use crate::physics::{PowerSplit, positive};
-use crate::{Result, limits, text};
+use crate::util::{limits, text};
 
 /// Frequencies that differ by less than this share are the same, as files round them.
 pub(super) const SAME_FREQUENCY: f64 = 1e-9;
 
 /// One frequency of a [`Sweep`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "train", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Point {
     /// The frequency.
@@ -53,9 +54,38 @@ pub struct Powers<'a> {
 
 /// One specimen's SE at one or more frequencies, in rising order.
 #[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "train", derive(serde::Serialize))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(try_from = "Unchecked")
+)]
 pub struct Sweep {
     pub(super) points: Vec<Point>,
+}
+
+/// A [`Sweep`] as it is read, before its checks.
+#[cfg_attr(feature = "serde", derive(serde::Deserialize))]
+struct Unchecked {
+    points: Vec<Point>,
+}
+
+impl TryFrom<Unchecked> for Sweep {
+    type Error = crate::Error;
+
+    fn try_from(Unchecked { points }: Unchecked) -> Result<Self> {
+        let frequencies_hz: Vec<_> = points.iter().map(|point| point.frequency_hz).collect();
+        Self::with_reflections(
+            &frequencies_hz,
+            points.iter().map(|point| (point.se_db, point.reflection)),
+        )?;
+        ensure!(frequencies_hz.is_sorted(), InvalidData, "a sweep's frequencies must rise");
+        ensure!(
+            points.iter().filter_map(|point| point.spread_db).all(|spread| spread >= 0.0),
+            InvalidData,
+            "a spread cannot be negative"
+        );
+        Ok(Self { points })
+    }
 }
 
 impl Sweep {

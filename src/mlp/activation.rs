@@ -4,13 +4,13 @@ use std::fmt;
 
 use fearless_simd::{f64x8, prelude::*};
 
-use crate::kernel::Wide;
-use crate::kernel::functions::tanh;
+use crate::numeric::kernel::Wide;
+use crate::numeric::kernel::functions::tanh;
 
 /// A layer's transfer function, under its MATLAB name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(
-    feature = "train",
+    feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
     serde(rename_all = "snake_case")
 )]
@@ -51,7 +51,6 @@ impl Activation {
     }
 
     /// `signal` times the derivative, from the function's value.
-    #[cfg(feature = "train")]
     #[inline(always)]
     pub(crate) fn back<S: Simd>(self, value: Wide<S>, signal: Wide<S>) -> Wide<S> {
         match self {

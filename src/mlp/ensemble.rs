@@ -9,8 +9,8 @@ use super::network::{Network, count_values, forward};
 use crate::Result;
 use crate::dataset::Schema;
 use crate::error::ensure;
-use crate::kernel::{LANES, Lanes, Wide, transpose, with_scratch};
 use crate::mapping::{Encoding, MinMax, Transform};
+use crate::numeric::kernel::{LANES, Lanes, Wide, transpose, with_scratch};
 
 thread_local! {
     static STRIP: Cell<Vec<Lanes>> = const { Cell::new(Vec::new()) };
@@ -83,7 +83,6 @@ impl Ensemble {
     }
 
     /// Writes the members' standard deviation for each row.
-    #[cfg(feature = "train")]
     pub(crate) fn spread(&self, width: usize, rows: &[f64], spreads: &mut [f64]) {
         self.by_strips(Level::new(), width, rows, spreads, true);
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Activation, Mlp};
 use crate::mapping::MinMax;
-use crate::text;
+use crate::util::text;
 
 impl fmt::Display for Mlp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -4,9 +4,10 @@ use fearless_simd::prelude::*;
 use ndarray::{Array2, s};
 
 use super::{Activation, Layer};
+use crate::Result;
 use crate::error::ensure;
-use crate::kernel::{Lanes, Wide};
-use crate::{Result, limits};
+use crate::numeric::kernel::{Lanes, Wide};
+use crate::util::limits;
 
 /// The size of one layer. Its weights are held neuron by neuron, each with its bias first.
 #[derive(Clone, Copy, Debug, PartialEq)]

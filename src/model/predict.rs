@@ -1,46 +1,16 @@
 //! Asking a model.
 
-use std::fmt;
-
 use ndarray::{Array1, ArrayRef2, Axis};
 
-use super::Domain;
+use super::{Domain, Interval};
 use crate::dataset::{Dataset, Samples, Schema, aligned, row_major};
 use crate::error::{ensure, error};
 use crate::metrics::{Comparison, Scores};
 use crate::physics::Fixture;
-use crate::{Error, Result, text};
+use crate::{Error, Result};
 
 /// Rows that are checked and evaluated together, while they are in the cache.
 const BATCH: usize = 512;
-
-/// A prediction with the bounds that should hold a new measurement.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "train", derive(serde::Serialize))]
-#[non_exhaustive]
-pub struct Interval {
-    /// The prediction.
-    pub value: f64,
-    /// The lower bound.
-    pub lower: f64,
-    /// The upper bound.
-    pub upper: f64,
-}
-
-impl Interval {
-    /// A narrow interval of a skewed distribution may miss its mean, and is stretched to hold it.
-    fn new(value: f64, [lower, upper]: [f64; 2]) -> Result<Self> {
-        ensure!((upper - lower).is_finite(), Numerical, "the model has no finite interval here");
-        Ok(Self { value, lower: lower.min(value), upper: upper.max(value) })
-    }
-}
-
-impl fmt::Display for Interval {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [value, lower, upper] = [self.value, self.lower, self.upper].map(text::statistic);
-        write!(f, "{value} ({lower} to {upper})")
-    }
-}
 
 /// A model. Inputs are in the order and the physical units of its [`Schema`].
 ///
@@ -259,15 +229,4 @@ fn refusal<M: Predict + ?Sized>(model: &M, row: &[f64]) -> Error {
 
 fn at_row(error: Error, position: usize) -> Error {
     error.at(format_args!("row {}", position + 1))
-}
-
-/// Checks the level of an interval.
-#[cfg(feature = "train")]
-pub(crate) fn check_level(level: f64) -> Result<()> {
-    ensure!(
-        level > 0.0 && level < 1.0,
-        InvalidSetting,
-        "the level must be between 0 and 1, such as 0.9, not {level}"
-    );
-    Ok(())
 }

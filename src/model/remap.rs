@@ -80,7 +80,7 @@ impl<F: Fit> Fit for Remap<F> {
         samples: &dyn Samples,
         repeat: u64,
     ) -> Result<Fitted<Self::Model, Self::Report>> {
-        let (domain, mut data) = (Domain::learn(samples)?, Dataset::from_samples(samples)?);
+        let mut data = Dataset::from_samples(samples)?;
         let mut mappings = Vec::new();
         for (name, fit) in &self.columns {
             let column = find_column(data.schema().columns(), name)?;
@@ -100,6 +100,8 @@ impl<F: Fit> Fit for Remap<F> {
             mappings.push((column, mapping));
         }
         let Fitted { model, report } = self.learner.fit_repeat(&data, repeat)?;
+        let is_mapped = |column| mappings.iter().any(|(mapped, _)| *mapped == column);
+        let domain = Domain::learn(samples)?.with_reach_of(model.domain(), is_mapped);
         Ok(Fitted { model: Remapped { model, domain, mappings }, report })
     }
 }

@@ -12,7 +12,7 @@ use crate::error::ensure;
 /// A relative permittivity or permeability, `real` - j·`loss`. As a [`Permittivity`] it is the same
 /// at every frequency.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "train", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Relative {
     /// ε′ or μ′.
     pub real: f64,

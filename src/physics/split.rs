@@ -2,7 +2,7 @@
 
 /// SE as the sum of the cement paper's Eq. 3.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "train", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct SchelkunoffSplit {
     /// The total.
@@ -19,7 +19,7 @@ pub struct SchelkunoffSplit {
 ///
 /// Read the shares too: a 10 Ω sheet has more dissipation than mismatch loss, yet reflects 90%.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "train", derive(serde::Serialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct PowerSplit {
     /// The total.

@@ -5,10 +5,11 @@ use plotters::style::colors::colormaps::ViridisRGB;
 use super::Figure;
 use super::figure::{Mark, Series, colour};
 use super::scale::Scale;
+use crate::Result;
 use crate::dataset::{Dataset, Grouping, Samples};
 use crate::error::error;
 use crate::measurement::Sweep;
-use crate::{Result, text};
+use crate::util::text;
 
 /// The most steps in a colour scale.
 const SHADES: usize = 6;

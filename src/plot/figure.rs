@@ -10,6 +10,7 @@ use plotters::prelude::*;
 use super::scale::Scale;
 use crate::Result;
 use crate::error::error;
+use crate::util::text::printable;
 
 /// Okabe and Ito's colours, without the yellow that fades on white.
 const PALETTE: [RGBColor; 7] = [
@@ -231,13 +232,4 @@ impl Panel {
         }
         Ok(())
     }
-}
-
-/// Shortened, and without the characters that XML cannot hold. The back end escapes the rest.
-pub(super) fn printable(text: &str, letters: usize) -> String {
-    let shown = text
-        .chars()
-        .take(letters)
-        .map(|c| if c.is_control() || ['\u{fffe}', '\u{ffff}'].contains(&c) { ' ' } else { c });
-    shown.chain(text.chars().nth(letters).map(|_| '…')).collect()
 }

@@ -3,15 +3,16 @@
 use super::figure::{GREY, Mark, Panel, Series, colour};
 use super::scale::Scale;
 use super::{Figure, against_frequency, against_input};
+use crate::Result;
 use crate::dataset::{Column, Samples, Split, aligned, number_in_order};
 use crate::explain::{Importance, PartialDependence};
 use crate::metrics::Comparison;
 use crate::mlp::{Epoch, MlpReport};
 use crate::model::{Predict, as_measured};
-use crate::span::span;
 use crate::study::StudyReport;
+use crate::util::span::span;
+use crate::util::text;
 use crate::validation::SearchReport;
-use crate::{Result, text};
 
 /// Predicted against measured values of a target, with r and the RMSE, in a panel for each named set.
 pub fn agreement<'a>(

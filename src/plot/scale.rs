@@ -5,8 +5,8 @@ use std::ops::Range;
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 use plotters::coord::types::RangedCoordf64;
 
-use crate::span::{is_constant, span};
-use crate::text;
+use crate::util::span::{is_constant, span};
+use crate::util::text;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scale {
@@ -104,7 +104,7 @@ impl ValueFormatter<f64> for Scale {
         let is_zero = !self.logarithmic && value.abs() < 1e-9 * (self.ends[1] - self.ends[0]);
         self.names.get(*value as usize).map_or_else(
             || text::number(if is_zero { 0.0 } else { *value }),
-            |name| super::figure::printable(name, 24),
+            |name| text::printable(name, 24),
         )
     }
 }

@@ -4,16 +4,17 @@ use super::posterior::Posterior;
 use super::properties::{
     CONDUCTIVITY, CONDUCTIVITY_BY_THICKNESS, Frequency, LogRange, Physics, Properties, Response,
 };
+use crate::Result;
 use crate::error::ensure;
 use crate::physics::{Permittivity, Relative};
-use crate::{Result, text};
+use crate::util::text;
 
 /// The material that a [`Slab`](super::Slab) gives one mix at one thickness, with its permeability.
 /// It declines outside the measured band.
 ///
 /// It is the middle of the posterior, without its uncertainty, its misfit or any ceiling. SE settles
 /// the loss well, and the real part only where the specimens show thickness resonances.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct LearntMaterial {
     properties: Properties,
     physics: Physics,

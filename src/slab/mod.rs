@@ -22,12 +22,15 @@ mod material;
 mod posterior;
 mod properties;
 mod terms;
+#[cfg(feature = "train")]
 mod train;
 mod version_1;
 
 pub use material::LearntMaterial;
 pub(crate) use posterior::{GREATEST_LEVEL, Posterior};
+#[cfg(feature = "train")]
 pub(crate) use train::Physical;
+#[cfg(feature = "train")]
 pub use train::{SlabReport, SlabTrainer};
 pub(crate) use version_1::Laws;
 

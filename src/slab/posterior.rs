@@ -6,10 +6,10 @@ use super::properties::{
 use super::terms::{Conduction, Terms};
 use crate::Result;
 use crate::dataset::Schema;
-use crate::distribution::normal_quantile;
 use crate::error::ensure;
-use crate::kernel::mixture;
 use crate::model::check_level;
+use crate::numeric::distribution::normal_quantile;
+use crate::numeric::kernel::mixture;
 use crate::physics::Fixture;
 use crate::physics::wave::Wave;
 

@@ -4,14 +4,15 @@ use std::ops::ControlFlow;
 
 use super::folds::{Fold, deal, hold_out};
 use super::{CrossValidationReport, FoldNote};
+use crate::Result;
 use crate::dataset::{Checked, Dataset, Grouping, Samples, Splitter};
 use crate::error::{ensure, error};
 use crate::metrics::Comparison;
 use crate::model::{Fit, as_measured};
-use crate::random::Random;
-use crate::span::is_constant;
-use crate::watch::Watcher;
-use crate::{Result, text};
+use crate::util::random::Random;
+use crate::util::span::is_constant;
+use crate::util::text;
+use crate::util::watch::Watcher;
 
 /// How far a run has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +43,7 @@ pub struct CrossValidation {
     repeats: usize,
     pub(super) grouping: Grouping,
     seed: u64,
-    pub(crate) watcher: Watcher<Progress>,
+    watcher: Watcher<Progress>,
 }
 
 /// A fold's predictions, and the inputs that became constant without it.
@@ -94,7 +95,11 @@ impl CrossValidation {
         self,
         watcher: impl Fn(&Progress) -> ControlFlow<()> + Send + Sync + 'static,
     ) -> Self {
-        Self { watcher: Watcher::new(watcher), ..self }
+        self.watched_by(Watcher::new(watcher))
+    }
+
+    pub(crate) fn watched_by(self, watcher: Watcher<Progress>) -> Self {
+        Self { watcher, ..self }
     }
 
     /// Cross-validates a learner. A fold that fails is in the report; if all do, so does this.

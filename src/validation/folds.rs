@@ -3,12 +3,13 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use super::Progress;
+use crate::Result;
 use crate::dataset::{Dataset, Grouping, Samples, count_labels, rows_by_label};
 use crate::error::ensure;
-use crate::metrics::{Comparison, Scores};
-use crate::random::Random;
-use crate::watch::Watcher;
-use crate::{Result, parallel};
+use crate::model::Estimates;
+use crate::util::parallel;
+use crate::util::random::Random;
+use crate::util::watch::Watcher;
 
 /// Deals groups of rows at random into `count` folds, each with its rows in order.
 pub(super) fn deal(groups: &[Vec<usize>], count: usize, random: &mut Random) -> Vec<Vec<usize>> {
@@ -71,28 +72,6 @@ pub(super) fn hold_out<T: Send>(
     );
     let mut outcomes = outcomes.into_iter().flatten();
     Ok((0..learners).map(|_| outcomes.by_ref().take(folds.len()).collect()).collect())
-}
-
-/// Predictions, with how unsure the model is of each.
-#[derive(Clone)]
-pub(crate) struct Estimates {
-    pub(crate) values: Vec<f64>,
-    pub(crate) doubts: Vec<f64>,
-}
-
-impl Estimates {
-    pub(crate) fn zeros(rows: usize) -> Self {
-        Self { values: vec![0.0; rows], doubts: vec![0.0; rows] }
-    }
-
-    /// From a model that does not say how unsure it is.
-    pub(crate) fn bare(values: Vec<f64>) -> Self {
-        Self { doubts: vec![0.0; values.len()], values }
-    }
-
-    pub(crate) fn scores(&self, data: &Dataset) -> Result<Scores> {
-        Comparison { observed: &data.targets().to_vec(), predicted: &self.values }.scores()
-    }
 }
 
 /// Folds that hold out every row once.

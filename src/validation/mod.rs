@@ -20,7 +20,7 @@ mod scatter;
 mod search;
 
 pub use cross::{CrossValidation, Progress};
-pub(crate) use folds::{Estimates, Folds};
+pub(crate) use folds::Folds;
 pub(crate) use report::held_out_table;
 pub use report::{CrossValidationReport, FoldNote};
 pub use scatter::Scatter;

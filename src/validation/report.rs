@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::dataset::Grouping;
 use crate::metrics::{Comparison, Metric, Scores};
-use crate::text;
+use crate::util::text;
 
 /// Held-out predictions and their pooled scores.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]

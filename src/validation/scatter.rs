@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::dataset::{Dataset, Grouping, Samples, count_labels};
-use crate::text;
+use crate::util::text;
 
 /// How much measurements scatter about the model at each level, as standard deviations in the
 /// target's unit. An interval includes them all.

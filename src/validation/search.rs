@@ -4,11 +4,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::CrossValidation;
+use crate::Result;
 use crate::dataset::{Dataset, Grouping, Samples};
 use crate::error::error;
 use crate::metrics::{Metric, Score, Scores};
 use crate::model::{Fit, Fitted};
-use crate::{Result, text};
+use crate::util::text;
 
 /// Candidates that are cross-validated on the same folds. It is itself a [`Fit`], whose model is
 /// the winner refitted on every row.

@@ -227,8 +227,7 @@ fn the_same_priors_suit_a_film_and_a_thick_wall() {
     let wall = |row: Row| {
         slab(5.0 + row[0], (0.03 + 0.04 * row[0]) * row[3].powf(0.7), Complex64::ONE, row, 0.0)
     };
-    let laws: [(&'static [f64], &dyn Fn(Row) -> f64); 2] =
-        [(&[0.01, 0.02, 0.03], &film), (&[100.0, 200.0, 300.0], &wall)];
+    let laws = [(&[0.01, 0.02, 0.03], film as fn(Row) -> f64), (&[100.0, 200.0, 300.0], wall)];
     for (thicknesses, law) in laws {
         let mut covered = 0.0;
         for run in 0..4 {
@@ -267,5 +266,6 @@ fn ten_mix_inputs_and_a_control_without_filler_train() {
     let without_physics =
         GaussianProcess::trainer().fit(&train).unwrap().model.score(&test).unwrap().rmse;
     assert!(one == two && rmse < 0.75 * without_physics, "{rmse} and {without_physics}");
-    assert!(covered_and_unsafe(&one, &test)[0] > 0.8);
+    let [covered, below] = covered_and_unsafe(&one, &test);
+    assert!(covered > 0.8, "{covered} covered and {below} below, at an RMSE of {rmse}");
 }

@@ -4,6 +4,7 @@
 
 mod accuracy;
 mod auto;
+mod composition;
 mod dataset;
 mod design;
 mod domain;

@@ -9,10 +9,11 @@ use ndarray::{Array1, Array2};
 
 use super::source::{Statement, matrix};
 use super::{MatlabNetwork, Side};
+use crate::Result;
 use crate::error::{ensure, error};
 use crate::mapping::MinMax;
 use crate::mlp::{Activation, Layer};
-use crate::{Result, limits, text};
+use crate::util::{limits, text};
 
 /// Statements that only arrange samples and time steps.
 const PLUMBING: &[&str] = &[

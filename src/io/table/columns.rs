@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use ndarray::Array2;
 
 use super::Table;
-use super::block::Cell;
-use super::number::{could_be_number, is_missing, is_quantity};
-use super::reader::not_utf8;
+use super::grid::Cell;
+use super::number::{could_be_number, is_missing, is_quantity, not_utf8};
 use crate::dataset::{Conversion, level_key};
 use crate::error::error;
-use crate::{Error, Result, parallel, text};
+use crate::util::text;
+use crate::{Error, Result};
 
 /// Where a column of a matrix comes from.
 pub(in crate::io) enum Source {
@@ -36,21 +36,14 @@ impl Table {
         Ok(self.matrix(&[position.into()])?.into_raw_vec_and_offset().0)
     }
 
-    pub(super) fn cells(&self, column: usize) -> impl Iterator<Item = Cell<'_>> {
-        self.blocks
-            .iter()
-            .flat_map(move |block| (0..block.len()).map(move |row| block.cell(row, column)))
-    }
-
-    /// The file's line of each row.
-    pub(in crate::io) fn lines(&self) -> impl Iterator<Item = usize> {
-        self.blocks.iter().flat_map(|block| (0..block.len()).map(|row| block.line(row)))
+    pub(super) fn cells(&self, column: usize) -> impl Iterator<Item = &Cell> {
+        (0..self.len()).map(move |row| &self.grid.row(row)[column])
     }
 
     pub(in crate::io) fn at_cell(&self, row: usize, column: usize, error: Error) -> Error {
         error.at(format_args!(
             "line {} (data row {}), column {}",
-            self.lines().nth(row).unwrap_or(0),
+            self.grid.line(row),
             row + 1,
             text::quoted(self.columns[column].name())
         ))
@@ -58,45 +51,30 @@ impl Table {
 
     /// Whether a column holds text and nothing like a number. One slip never makes a category.
     pub(super) fn is_text(&self, column: usize) -> bool {
-        let mut filled = self
-            .cells(column)
-            .filter(|cell| !matches!(cell, Cell::Word(word) if is_missing(word)))
-            .peekable();
-        filled.peek().is_some() && filled.all(|cell| matches!(cell, Cell::Word(word) if !could_be_number(word) && !is_quantity(word)))
+        let mut filled =
+            self.cells(column).filter(|cell| !cell.word().is_some_and(is_missing)).peekable();
+        let is_text = |word: &str| !could_be_number(word) && !is_quantity(word);
+        filled.peek().is_some() && filled.all(|cell| cell.word().is_some_and(is_text))
     }
 
     /// A row-major matrix with a column for each source.
     pub(in crate::io) fn matrix(&self, sources: &[Source]) -> Result<Array2<f64>> {
         let mut matrix = Array2::zeros((self.len(), sources.len()));
-        let (mut rest, mut first) = (matrix.as_slice_mut().unwrap_or_default(), 0);
-        let mut parts = Vec::with_capacity(self.blocks.len());
-        for block in &self.blocks {
-            parts.push((
-                block,
-                first,
-                rest.split_off_mut(..block.len() * sources.len()).unwrap_or_default(),
-                None,
-            ));
-            first += block.len();
-        }
-        parallel::for_each(&mut parts, |(block, first, values, fault)| {
-            for (row, values) in values.chunks_exact_mut(sources.len().max(1)).enumerate() {
-                for (value, source) in values.iter_mut().zip(sources) {
-                    *value = match *source {
-                        Source::Values(ref values) => values[*first + row],
-                        Source::Numbers(column, conversion) => match block.cell(row, column) {
-                            Cell::Number(number) if conversion == Conversion::NONE => number,
-                            Cell::Number(number) => conversion.apply(number),
-                            Cell::Word(word) => return *fault = Some((*first + row, column, word)),
-                        },
-                    };
-                }
+        for (row, mut values) in matrix.rows_mut().into_iter().enumerate() {
+            let cells = self.grid.row(row);
+            for (value, source) in values.iter_mut().zip(sources) {
+                *value = match *source {
+                    Source::Values(ref values) => values[row],
+                    Source::Numbers(column, conversion) => match &cells[column] {
+                        Cell::Number(number) => conversion.apply(*number),
+                        Cell::Word(word) => {
+                            return Err(self.at_cell(row, column, not_a_number(word)));
+                        }
+                    },
+                };
             }
-        });
-        match parts.into_iter().find_map(|(.., fault)| fault) {
-            Some((row, column, word)) => Err(self.at_cell(row, column, not_a_number(word))),
-            None => Ok(matrix),
         }
+        Ok(matrix)
     }
 
     pub(in crate::io) fn labels(&self, column: usize) -> Result<Labels> {
@@ -109,14 +87,14 @@ impl Table {
                 continue;
             }
             let name = match cell {
-                Cell::Number(number) => text::exact(number),
+                Cell::Number(number) => text::exact(*number),
                 Cell::Word(word) if is_missing(word) => {
                     return Err(self.at_cell(row, column, not_a_number(word)));
                 }
                 Cell::Word(word) if word.contains('\u{fffd}') => {
                     return Err(self.at_cell(row, column, not_utf8(word)));
                 }
-                Cell::Word(word) => word.to_owned(),
+                Cell::Word(word) => word.to_string(),
             };
             let (key, count) = (level_key(&name), numbers.len());
             if row >= last_rows

@@ -1,65 +1,65 @@
 //! Cutting text into records and cells.
 
-use std::borrow::Cow;
-
 use super::number::is_missing;
 
-/// How a text table is cut into cells.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Dialect {
-    /// A space stands for any run of spaces and tabs.
-    pub(super) delimiter: u8,
+/// The records of a text table.
+pub(super) struct Records<'a> {
+    text: &'a str,
+    reader: csv::Reader<&'a [u8]>,
+    record: csv::StringRecord,
+    /// Whether cells are separated by runs of spaces.
+    is_spaced: bool,
     /// The byte that lines are counted by.
-    pub(super) line_end: u8,
+    line_end: u8,
+    /// The line of the last record, and how much of the text lies before that record's end.
+    line: usize,
+    counted: usize,
 }
 
-impl Dialect {
-    /// Shows each record to `visit` with its line, counted from 0, and the offset of its end.
-    pub(super) fn records(
-        self,
-        bytes: &[u8],
-        mut visit: impl FnMut(usize, usize, &mut dyn Iterator<Item = Cow<'_, str>>) -> bool,
-    ) {
-        let spaced = self.delimiter == b' ';
-        let bytes: Cow<'_, [u8]> = if spaced {
-            bytes.iter().map(|&b| if b == b'\t' { b' ' } else { b }).collect()
-        } else {
-            bytes.into()
-        };
-        let mut reader = csv::ReaderBuilder::new()
-            .has_headers(false)
-            .flexible(true)
-            .delimiter(self.delimiter)
-            .from_reader(&*bytes);
-        let (mut record, mut counted, mut line) = (csv::ByteRecord::new(), 0, 0);
-        // Reading bytes from memory, with any number of fields, cannot fail.
-        while reader.read_byte_record(&mut record).unwrap_or(false) {
-            let end = reader.position().byte() as usize;
-            let content = bytes[counted..end]
-                .iter()
-                .rposition(|b| !b"\r\n".contains(b))
-                .map_or(counted, |last| counted + last);
-            line += memchr::memchr_iter(self.line_end, &bytes[counted..content]).count();
-            counted = content;
-            let whole = std::str::from_utf8(record.as_slice()).ok();
-            let cell = |index| {
-                let known =
-                    whole.zip(record.range(index)).and_then(|(whole, range)| whole.get(range));
-                known.map_or_else(|| String::from_utf8_lossy(&record[index]), Cow::Borrowed)
-            };
-            if !visit(
-                line,
-                end,
-                &mut (0..record.len()).map(cell).filter(|cell| !(spaced && cell.is_empty())),
-            ) {
-                break;
-            }
+impl<'a> Records<'a> {
+    /// With a space as the delimiter, any run of spaces is one.
+    pub(super) fn new(text: &'a str, delimiter: u8) -> Self {
+        Self {
+            text,
+            reader: csv::ReaderBuilder::new()
+                .has_headers(false)
+                .flexible(true)
+                .delimiter(delimiter)
+                .from_reader(text.as_bytes()),
+            record: csv::StringRecord::new(),
+            is_spaced: delimiter == b' ',
+            line_end: if text.contains('\n') { b'\n' } else { b'\r' },
+            line: 1,
+            counted: 0,
         }
+    }
+
+    /// The next record's last line, counted from 1, and its cells.
+    pub(super) fn next(&mut self) -> Option<(usize, impl Iterator<Item = &str> + Clone)> {
+        if !self
+            .reader
+            .read_record(&mut self.record)
+            .expect("text in memory, with any number of cells, can be read")
+        {
+            return None;
+        }
+        // The reader's own count of lines passes over empty ones.
+        let passed = self.text[self.counted..self.reader.position().byte() as usize]
+            .trim_end_matches(['\r', '\n']);
+        self.line += passed.bytes().filter(|&byte| byte == self.line_end).count();
+        self.counted += passed.len();
+        let is_spaced = self.is_spaced;
+        Some((self.line, self.record.iter().filter(move |cell| !(is_spaced && cell.is_empty()))))
     }
 }
 
 /// Without spaces, and without the quotes that a space after the separator hides from the CSV reader.
 pub(super) fn tidy(cell: &str) -> &str {
+    if cell.starts_with(|c: char| c.is_ascii_digit())
+        && cell.ends_with(|c: char| c.is_ascii_digit())
+    {
+        return cell;
+    }
     let trimmed = cell.trim_matches(|c: char| {
         c.is_whitespace() || ['\u{feff}', '\u{200b}', '\u{1a}'].contains(&c)
     });

@@ -1,13 +1,16 @@
 //! Finding the header and the data among a table's first rows.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::dialect::{is_ruled, starts_comment};
 use super::number::{could_be_number, is_missing};
-use crate::dataset::Unit;
+use crate::Result;
+use crate::dataset::{Column, Unit};
 use crate::error::{ensure, error};
-use crate::{Result, limits};
+use crate::util::limits;
+
+/// The rows that show the layout.
+pub(super) const LAYOUT_ROWS: usize = 300;
 
 /// A row that is not empty, without its trailing empty cells.
 pub(super) struct Row {
@@ -48,129 +51,175 @@ pub(super) struct Layout {
     pub(super) names: Vec<String>,
     /// The position of the first row after the header.
     pub(super) body: usize,
-    /// How well the rows read as a table, to choose a separator: whether a header spans the data,
-    /// and how many numbers there are.
-    pub(super) merit: (bool, usize),
+    pub(super) merit: Merit,
+}
+
+/// How well rows read as a table, which chooses the separator.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Merit {
+    pub(super) header_spans_data: bool,
+    pub(super) numbers: usize,
+}
+
+/// The rows of data: those whose numbers are in the commonest columns.
+struct Data<'a> {
+    rows: &'a [Row],
+    /// Whether the rows were cut at every space.
+    is_spaced: bool,
+    /// The columns that hold numbers.
+    columns: &'a [usize],
+    /// The position of the first such row, and how many numbers they all hold.
+    first: usize,
+    numbers: usize,
+    /// The cells in the shortest of them.
+    width: usize,
+}
+
+impl<'a> Data<'a> {
+    /// A pattern of more columns counts for more.
+    fn find(rows: &'a [Row], is_spaced: bool) -> Option<Self> {
+        let mut patterns = BTreeMap::new();
+        for (first, row) in rows.iter().enumerate() {
+            let is_remark = row.is_comment() && row.cells[0].len() == 1;
+            if !row.numbers.is_empty() && !is_remark {
+                let new = Self {
+                    rows,
+                    is_spaced,
+                    columns: &row.numbers,
+                    first,
+                    numbers: 0,
+                    width: usize::MAX,
+                };
+                let data = patterns.entry(&row.numbers).or_insert(new);
+                data.numbers += row.numbers.len();
+                data.width = data.width.min(row.cells.len());
+            }
+        }
+        patterns.into_values().max_by_key(|data| (data.numbers, data.first))
+    }
+
+    /// Whether a row has a number where the data has them.
+    fn overlaps(&self, row: &Row) -> bool {
+        self.columns.iter().any(|column| row.numbers.binary_search(column).is_ok())
+    }
+
+    /// Whether a row has words above most of the data's numbers.
+    fn could_be_headed_by(&self, row: &Row) -> bool {
+        let is_named =
+            |&&column: &&usize| row.cells.get(column).is_some_and(|cell| !is_missing(cell));
+        2 * self.columns.iter().filter(is_named).count() > self.columns.len()
+            && !self.overlaps(row)
+            && !row.cells.iter().all(|cell| is_ruled(cell))
+            && (!self.is_spaced || names(row, true).len() >= self.width)
+    }
+
+    /// The position of the row of names. A row of units, a comment or a subtitle may lie between that and the data.
+    fn header(&self) -> Option<usize> {
+        let mut candidates = self.rows[..self.first]
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, row)| self.could_be_headed_by(row));
+        let Some((nearest, below)) = candidates.next() else { return self.short_header() };
+        let holds_names = |row: &Row| !row.is_comment() && !row.is_units();
+        let spans_data = |row: &Row| names(row, self.is_spaced).len() == self.width;
+        if holds_names(below) && (spans_data(below) || !self.is_spaced) {
+            return Some(nearest);
+        }
+        let higher =
+            candidates.find(|(_, row)| holds_names(row) && (spans_data(row) || below.is_units()));
+        Some(higher.map_or(nearest, |(position, _)| position))
+    }
+
+    /// Too few names right above the data are a header that does not fit it, and no title.
+    fn short_header(&self) -> Option<usize> {
+        let position = self.first.checked_sub(1)?;
+        let row = &self.rows[position];
+        let fewest = if self.is_spaced { self.width.max(3) - 1 } else { 2 };
+        (row.numbers.is_empty() && !row.is_comment() && row.cells.len() >= fewest)
+            .then_some(position)
+    }
+
+    fn without_header(&self) -> Layout {
+        // Damaged rows just above the first sound one are data too, and must not pass for titles.
+        let is_damaged = |row: &&Row| {
+            let resembles_data =
+                self.overlaps(row) || row.cells.iter().any(|cell| is_missing(cell));
+            2 * row.cells.len() > self.width && resembles_data && !row.is_comment()
+        };
+        let damaged = self.rows[..self.first].iter().rev().take_while(is_damaged).count();
+        let sound = self.rows[self.first..].iter().filter(|row| row.numbers == self.columns);
+        Layout {
+            names: vec![
+                String::new();
+                sound.map(|row| row.cells.len()).fold(self.width, usize::max)
+            ],
+            body: self.first - damaged,
+            merit: Merit { header_spans_data: false, numbers: self.numbers },
+        }
+    }
+
+    fn under_header(&self, header: usize) -> Result<Layout> {
+        let mut names = names(&self.rows[header], self.is_spaced);
+        ensure!(
+            !self.is_spaced || names.len() <= self.width,
+            InvalidData,
+            "line {}: the header has {} words, and the rows have {} cells; quote each name that has a space, or use another separator",
+            self.rows[header].line,
+            names.len(),
+            self.width
+        );
+        let mut body = header + 1;
+        if body < self.first && self.rows[body].is_units() {
+            add_units(&mut names, &self.rows[body], self.is_spaced)?;
+            body += 1;
+        }
+        let header_spans_data = self.width > 1 && names.len() >= self.width;
+        Ok(Layout { names, body, merit: Merit { header_spans_data, numbers: self.numbers } })
+    }
+}
+
+/// Puts each unit after its name, unless the name already ends with it.
+fn add_units(names: &mut [String], units: &Row, is_spaced: bool) -> Result<()> {
+    ensure!(
+        !is_spaced || units.cells.len() == names.len(),
+        InvalidData,
+        "line {}: the row of units must have a cell, such as `-`, for every column",
+        units.line
+    );
+    for (name, unit) in names.iter_mut().zip(&units.cells) {
+        let unit = unit.trim_matches(['(', ')', '[', ']']);
+        let is_in_name = Unit::parse(unit)
+            .is_some_and(|known| Column::new(&**name).unit() == Some(known.symbol));
+        if !is_missing(unit) && unit != "1" && !is_in_name {
+            *name = format!("{name} ({unit})");
+        }
+    }
+    Ok(())
 }
 
 impl Layout {
-    /// `header_line` is the user's choice, with 0 for none. `spaced` rows were cut at every space.
-    pub(super) fn find(rows: &[Row], header_line: Option<usize>, spaced: bool) -> Result<Self> {
-        // The data is the commonest pattern of numbers, with wider patterns counting for more.
-        let mut patterns = BTreeMap::<_, (usize, Reverse<usize>)>::new();
-        for (position, row) in rows.iter().enumerate().filter(|(_, row)| {
-            !row.numbers.is_empty() && (!row.is_comment() || row.cells[0].len() > 1)
-        }) {
-            patterns.entry(&row.numbers).or_insert((0, Reverse(position))).0 += row.numbers.len();
-        }
-        let commonest = patterns.iter().max_by_key(|(_, (count, Reverse(first)))| (*count, *first));
-        let Some((&pattern, &(count, Reverse(first)))) = commonest else {
-            return Self::of_words(rows);
-        };
-        let width = rows
-            .iter()
-            .filter(|row| row.numbers == *pattern)
-            .map(|row| row.cells.len())
-            .min()
-            .unwrap_or(0);
-
-        let has_data =
-            |row: &Row| pattern.iter().any(|column| row.numbers.binary_search(column).is_ok());
-        let is_header = |row: &Row| {
-            let named = pattern
-                .iter()
-                .filter(|&&column| row.cells.get(column).is_some_and(|cell| !is_missing(cell)))
-                .count();
-            let is_rule = row.cells.iter().all(|cell| is_ruled(cell));
-            !is_rule
-                && !has_data(row)
-                && named * 2 > pattern.len()
-                && (!spaced || names(row, spaced).len() >= width)
-        };
-        let mut above = (0..first).rev().filter(|&position| is_header(&rows[position]));
+    /// `header_line` is the user's choice, with 0 for none. Rows that are spaced were cut at every space.
+    pub(super) fn find(rows: &[Row], header_line: Option<usize>, is_spaced: bool) -> Result<Self> {
+        let Some(data) = Data::find(rows, is_spaced) else { return Self::of_words(rows) };
         let header = match header_line {
+            None => data.header(),
             Some(0) => None,
-            Some(line) => Some(rows.iter().position(|row| row.line == line).ok_or_else(|| {
-                error!(InvalidSetting, "line {line} is empty, or too far down to be the header")
-            })?),
-            // A row of units, a comment or a subtitle may lie between the names and the data.
-            None => above.next().map(|nearest| {
-                let spans = |position: usize| names(&rows[position], spaced).len() == width;
-                let is_names =
-                    |&position: &usize| !rows[position].is_comment() && !rows[position].is_units();
-                if is_names(&nearest) && (spans(nearest) || !spaced) {
-                    nearest
-                } else {
-                    above
-                        .find(|position| {
-                            is_names(position) && (spans(*position) || rows[nearest].is_units())
-                        })
-                        .unwrap_or(nearest)
-                }
-            }),
-        };
-        // Too few names right above the data are a header that does not fit it, and no title.
-        let is_short_header = |&position: &usize| {
-            let row = &rows[position];
-            row.numbers.is_empty()
-                && !row.is_comment()
-                && row.cells.len() >= if spaced { width.max(3) - 1 } else { 2 }
-        };
-        let header = header
-            .or(first.checked_sub(1).filter(|_| header_line.is_none()).filter(is_short_header));
-        let Some(header) = header else {
-            // Damaged rows just above the first sound one are data too, and must not pass for titles.
-            let damaged = rows[..first]
-                .iter()
-                .rev()
-                .take_while(|row| {
-                    row.cells.len() * 2 > width
-                        && (has_data(row) || row.cells.iter().any(|cell| is_missing(cell)))
-                        && !row.is_comment()
-                })
-                .count();
-            let widest = rows[first..]
-                .iter()
-                .filter(|row| row.numbers == *pattern)
-                .map(|row| row.cells.len())
-                .max()
-                .unwrap_or(width);
-            return Self {
-                names: vec![String::new(); widest],
-                body: first - damaged,
-                merit: (false, count),
+            Some(line) => {
+                let position = rows.iter().position(|row| row.line == line);
+                ensure!(
+                    position.is_some(),
+                    InvalidSetting,
+                    "line {line} is empty, or too far down to be the header"
+                );
+                position
             }
-            .checked();
         };
-
-        let (mut names, mut body) = (names(&rows[header], spaced), header + 1);
-        ensure!(
-            !spaced || names.len() <= width,
-            InvalidData,
-            "line {}: the header has {} words, and the rows have {width} cells; quote each name that has a space, or use another separator",
-            rows[header].line,
-            names.len()
-        );
-        if let Some(units) = rows.get(body).filter(|row| body < first && row.is_units()) {
-            ensure!(
-                !spaced || units.cells.len() == names.len(),
-                InvalidData,
-                "line {}: the row of units must have a cell, such as `-`, for every column",
-                units.line
-            );
-            for (name, unit) in names.iter_mut().zip(&units.cells) {
-                let unit = unit.trim_matches(['(', ')', '[', ']']);
-                if !is_missing(unit)
-                    && unit != "1"
-                    && crate::dataset::Column::new(&**name).unit()
-                        != Unit::parse(unit).map(|unit| unit.symbol).or(Some(""))
-                {
-                    *name = format!("{name} ({unit})");
-                }
-            }
-            body += 1;
+        match header {
+            Some(header) => data.under_header(header)?,
+            None => data.without_header(),
         }
-        Self { merit: (width > 1 && names.len() >= width, count), names, body }.checked()
+        .checked()
     }
 
     /// A table without numbers, such as a list of levels, or only a header.
@@ -180,12 +229,11 @@ impl Layout {
             .position(|row| !row.is_comment())
             .ok_or_else(|| error!(InvalidData, "the table is empty"))?;
         let is_even = rows[header..].iter().all(|row| row.cells.len() == rows[header].cells.len());
-        Self { names: rows[header].cells.clone(), body: header + 1, merit: (false, 0) }
-            .checked()
-            .map(|layout| Self {
-                merit: (false, usize::from(is_even && layout.names.len() > 1)),
-                ..layout
-            })
+        let names = rows[header].cells.clone();
+        // Rows of equal length are the only sign that this separator is right.
+        let merit =
+            Merit { header_spans_data: false, numbers: usize::from(is_even && names.len() > 1) };
+        Self { names, body: header + 1, merit }.checked()
     }
 
     fn checked(self) -> Result<Self> {

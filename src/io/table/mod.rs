@@ -1,20 +1,20 @@
 //! Tables as people save them.
 
-mod block;
-mod chunks;
 mod columns;
+mod delimited;
 mod dialect;
+mod grid;
 mod layout;
 mod number;
 mod reader;
 mod select;
-#[cfg(feature = "xlsx")]
+#[cfg_attr(not(feature = "xlsx"), path = "no_workbook.rs")]
 mod workbook;
 
 use std::path::{Path, PathBuf};
 
-use block::Block;
 pub(super) use columns::Source;
+use grid::Grid;
 pub use number::Decimal;
 pub use reader::TableReader;
 pub use select::Selection;
@@ -43,7 +43,7 @@ pub struct Table {
     /// A column without a name is called `column_1`, `column_2` and so on.
     columns: Vec<Column>,
     is_named: Vec<bool>,
-    blocks: Vec<Block>,
+    grid: Grid,
 }
 
 impl Table {
@@ -59,7 +59,7 @@ impl Table {
 
     /// The number of rows of data.
     pub fn len(&self) -> usize {
-        self.blocks.iter().map(Block::len).sum()
+        self.grid.len()
     }
 
     /// Whether there are no rows of data.

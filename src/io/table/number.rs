@@ -1,6 +1,8 @@
 //! Numbers as locales write them, and the words for a missing one.
 
 use crate::dataset::Unit;
+use crate::error::error;
+use crate::util::text;
 
 /// A table's decimal mark. Once it is given, the other mark may group thousands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,17 +55,15 @@ impl Notation {
         }
     }
 
-    pub(super) fn has_decimal_point(self) -> bool {
+    fn has_decimal_point(self) -> bool {
         matches!(self, Self::Given(Decimal::Point) | Self::Found(Decimal::Point))
     }
 
     /// The finite number that a trimmed cell holds.
     pub(super) fn parse(self, cell: &str) -> Option<f64> {
-        let finite =
-            |text: &[u8]| fast_float2::parse::<f64, _>(text).ok().filter(|value| value.is_finite());
-        if let Some(value) = (self.has_decimal_point() || !cell.contains('.'))
-            .then(|| finite(cell.as_bytes()))
-            .flatten()
+        let finite = |text: &str| text.parse::<f64>().ok().filter(|value| value.is_finite());
+        if let Some(value) =
+            (self.has_decimal_point() || !cell.contains('.')).then(|| finite(cell)).flatten()
         {
             return Some(value);
         }
@@ -106,7 +106,7 @@ impl Notation {
             plain[len] = if c == '−' { b'-' } else { u8::try_from(c).ok()? };
             len += 1;
         }
-        finite(&plain[..len]).map(|value| {
+        finite(str::from_utf8(&plain[..len]).ok()?).map(|value| {
             if unsigned.len() < cell.len() && !cell.starts_with('+') { -value } else { value }
         })
     }
@@ -129,6 +129,14 @@ pub(super) fn is_missing(cell: &str) -> bool {
     const WORDS: [&str; 12] =
         ["", "-", "--", "–", "—", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null"];
     WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell))
+}
+
+pub(super) fn not_utf8(cell: &str) -> crate::Error {
+    error!(
+        InvalidSetting,
+        "{} is not UTF-8; save the file as \"CSV UTF-8\", or set its encoding, such as windows-1252",
+        text::quoted(cell)
+    )
 }
 
 #[cfg(test)]

@@ -1,37 +1,48 @@
 //! `.xlsx` and `.xls` workbooks, which take the same path as text once they are cells.
 
-use std::borrow::Cow;
 use std::io::Cursor;
 
 use calamine::{Data, Reader, Sheets};
 
-use super::block::Block;
+use super::Decimal;
 use super::dialect::tidy;
-use super::layout::{Layout, Row};
+use super::grid::Grid;
+use super::layout::{LAYOUT_ROWS, Layout, Row};
 use super::number::Notation;
-use super::reader::LAYOUT_ROWS;
-use super::{Decimal, Table, TableReader};
+use crate::Result;
 use crate::dataset::level_key;
 use crate::error::{ensure, error};
-use crate::{Result, limits, text};
+use crate::util::{limits, text};
 
 /// Rows times columns of a sheet.
 const CELLS: usize = 50_000_000;
 
-/// The filled cells of a sheet: row and column, counted from 0, and content.
-type Cells = Vec<((u32, u32), Data)>;
+/// A filled cell of a sheet. Rows and columns count from 0.
+struct Filled {
+    row: usize,
+    column: usize,
+    data: Data,
+}
 
-pub(super) fn read(settings: &TableReader, bytes: Vec<u8>) -> Result<Table> {
+type Cells = Vec<Filled>;
+
+/// The names of a sheet's columns, and its rows. Each setting is worked out if it is `None`.
+pub(super) fn read(
+    bytes: Vec<u8>,
+    sheet: Option<&str>,
+    decimal: Option<Decimal>,
+    header_line: Option<usize>,
+) -> Result<(Vec<String>, Grid)> {
     // calamine indexes by what a file claims, so a damaged one can make it panic.
-    let sheet = std::panic::catch_unwind(|| choose_sheet(bytes, settings.sheet.as_deref()));
+    let sheet = std::panic::catch_unwind(|| choose_sheet(bytes, sheet));
     let mut cells = sheet.unwrap_or_else(|_| Err(damaged("its structure is broken")))?;
-    cells.sort_by_key(|(place, _)| *place);
+    cells.sort_by_key(|cell| (cell.row, cell.column));
 
     // A stored number has no decimal mark, so text cells alone decide it, and numbers are written to match.
-    let texts = cells.iter().filter_map(|(_, data)| {
+    let texts = cells.iter().filter_map(|Filled { data, .. }| {
         if let Data::String(text) = data { Some(tidy(text)) } else { None }
     });
-    let notation = settings.decimal.map_or_else(|| Notation::find(texts, b'\t'), Notation::Given);
+    let notation = decimal.map_or_else(|| Notation::find(texts, b'\t'), Notation::Given);
     let text = |data: &Data| match data {
         Data::Float(value)
             if matches!(
@@ -45,23 +56,23 @@ pub(super) fn read(settings: &TableReader, bytes: Vec<u8>) -> Result<Table> {
         Data::DateTime(_) => "(a date)".to_owned(),
         other => tidy(&other.to_string()).to_owned(),
     };
-    let mut rows = cells.chunk_by(|a, b| a.0.0 == b.0.0).filter_map(|filled| {
-        let mut row = vec![String::new(); filled[filled.len() - 1].0.1 as usize + 1];
-        filled.iter().for_each(|((_, column), data)| row[*column as usize] = text(data));
-        Row::new(filled[0].0.0 as usize + 1, row)
+    let mut rows = cells.chunk_by(|a, b| a.row == b.row).filter_map(|filled| {
+        let mut row = vec![String::new(); filled[filled.len() - 1].column + 1];
+        filled.iter().for_each(|cell| row[cell.column] = text(&cell.data));
+        Row::new(filled[0].row + 1, row)
     });
     let first: Vec<_> = rows.by_ref().take(LAYOUT_ROWS).collect();
-    let layout = Layout::find(&first, settings.header_line, false)?;
-    let mut block = Block::new(&layout.names);
+    let layout = Layout::find(&first, header_line, false)?;
+    let mut grid = Grid::new(&layout.names, notation);
     for row in first.into_iter().skip(layout.body).chain(rows) {
-        block.push(row.line, &mut row.cells.into_iter().map(Cow::Owned), notation);
+        grid.push(row.line, row.cells.iter().map(String::as_str))?;
         ensure!(
-            block.len() * layout.names.len() <= CELLS,
+            grid.len() * layout.names.len() <= CELLS,
             TooLarge,
             "the sheet has more than the limit of {CELLS} cells"
         );
     }
-    Table::assemble(layout.names, vec![block], 0)
+    Ok((layout.names, grid))
 }
 
 fn damaged(cause: impl std::fmt::Display) -> crate::Error {
@@ -99,7 +110,7 @@ fn choose_sheet(bytes: Vec<u8>, wanted: Option<&str>) -> Result<Cells> {
     sheets.retain(|(_, cells)| !cells.is_empty());
     if sheets.len() > 1 {
         sheets.retain(|(_, cells)| {
-            cells.iter().any(|(_, data)| matches!(data, Data::Float(_) | Data::Int(_)))
+            cells.iter().any(|cell| matches!(cell.data, Data::Float(_) | Data::Int(_)))
         });
     }
     ensure!(
@@ -116,15 +127,15 @@ fn choose_sheet(bytes: Vec<u8>, wanted: Option<&str>) -> Result<Cells> {
 
 fn cells(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str) -> Result<Cells> {
     let mut cells = Cells::new();
-    let mut keep = |place: (u32, u32), data: Data| {
+    let mut keep = |(row, column): (u32, u32), data: Data| {
         if data != Data::Empty {
             ensure!(
-                (place.1 as usize) < limits::COLUMNS && cells.len() < CELLS,
+                (column as usize) < limits::COLUMNS && cells.len() < CELLS,
                 TooLarge,
                 "the sheet is past the limit of {} columns or {CELLS} cells",
                 limits::COLUMNS
             );
-            cells.push((place, data));
+            cells.push(Filled { row: row as usize, column: column as usize, data });
         }
         Ok(())
     };

@@ -1,10 +1,11 @@
 //! The lines of a Touchstone file.
 
 use super::{Format, Layout, Touchstone, point_len};
+use crate::Result;
 use crate::dataset::Unit;
 use crate::error::{ensure, error};
 use crate::io::file;
-use crate::{Result, limits, text};
+use crate::util::{limits, text};
 
 pub(super) fn parse(text: &str, named_ports: Option<usize>) -> Result<Touchstone> {
     let mut parser = Parser { ports: named_ports, ..Parser::default() };
@@ -123,8 +124,8 @@ impl Parser {
         let start = self.values.len();
         for word in line.split_ascii_whitespace() {
             // Some analysers follow their locale's decimal comma. A Touchstone file groups no digits.
-            let value = fast_float2::parse::<f64, _>(word)
-                .or_else(|_| fast_float2::parse(word.replace(',', ".").replace('−', "-")));
+            let value =
+                word.parse::<f64>().or_else(|_| word.replace(',', ".").replace('−', "-").parse());
             // A magnitude of 0 is -inf in decibels.
             let value = value.ok().filter(|&value| value < f64::INFINITY);
             self.values

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use crate::mlp::Activation;
 use crate::mlp::network::Shape;
-use crate::random::Random;
+use crate::util::random::Random;
 
 /// Nguyen and Widrow (1990): random directions of one length, with biases that spread the neurons'
 /// active regions over the inputs' range. A linear layer and the output get small random weights.

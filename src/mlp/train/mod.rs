@@ -16,14 +16,15 @@ pub use settings::{Algorithm, MlpTrainer};
 
 use super::network::count_weights;
 use super::{Activation, Ensemble, Mlp, Network};
+use crate::Result;
 use crate::dataset::{Checked, Dataset, Samples, Split, Splitter, aligned};
 use crate::error::ensure;
 use crate::mapping::{Encoding, Logarithms, MinMax};
 use crate::model::{Domain, Fit, Fitted, Predict};
-pub use crate::optimize::{Damping, Stop};
-use crate::optimize::{Decay, LeastSquares, Lm, Optimizer, Rprop, Rules, Scg, minimize};
-use crate::random::Random;
-use crate::{Result, limits, parallel, text};
+pub use crate::numeric::optimize::{Damping, Stop};
+use crate::numeric::optimize::{Decay, LeastSquares, Lm, Optimizer, Rprop, Rules, Scg, minimize};
+use crate::util::random::Random;
+use crate::util::{limits, parallel, text};
 
 /// With fewer mixes than this, none can be spared for validation by default.
 const MIXES_TO_VALIDATE: usize = 10;

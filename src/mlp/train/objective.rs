@@ -7,11 +7,11 @@ use ndarray::Array2;
 
 use super::plan::{PRESENT, Plan, RESIDUAL, TARGET, VALUES, strip_width};
 use crate::dataset::Checked;
-use crate::kernel::{LANES, Lanes, Wide, transpose};
 use crate::mapping::{Encoding, MinMax};
 use crate::mlp::network::{Shape, count_values, forward};
-use crate::optimize::{FirstOrder, LeastSquares};
-use crate::parallel;
+use crate::numeric::kernel::{LANES, Lanes, Wide, transpose};
+use crate::numeric::optimize::{FirstOrder, LeastSquares};
+use crate::util::parallel;
 
 /// Strips whose products are summed in the registers before they go to memory.
 const BLOCK_STRIPS: usize = 8;

@@ -7,9 +7,9 @@
 use fearless_simd::Level;
 use ndarray::Array2;
 
-use crate::kernel::Lanes;
-use crate::kernel::products::{Pair, Products};
 use crate::mlp::network::{Shape, count_values};
+use crate::numeric::kernel::Lanes;
+use crate::numeric::kernel::products::{Pair, Products};
 
 /// The columns of a training strip: these three, the features, the neurons' values, then their δ.
 pub(super) const RESIDUAL: usize = 0;
@@ -31,14 +31,19 @@ struct Columns {
 
 impl Columns {
     fn of(shapes: &[Shape]) -> Vec<Self> {
-        let (mut input, mut delta) = (VALUES as u32, (VALUES + count_values(shapes)) as u32);
-        let take =
-            |next: &mut u32, count: usize| std::mem::replace(next, *next + count as u32)..*next;
-        let columns = |shape: &Shape| Self {
-            deltas: take(&mut delta, shape.neurons).collect(),
-            inputs: std::iter::once(PRESENT as u32).chain(take(&mut input, shape.inputs)).collect(),
-        };
-        shapes.iter().map(columns).collect()
+        let mut next_input = VALUES as u32;
+        let mut next_delta = (VALUES + count_values(shapes)) as u32;
+        let mut layers = Vec::with_capacity(shapes.len());
+        for shape in shapes {
+            let inputs = next_input..next_input + shape.inputs as u32;
+            let deltas = next_delta..next_delta + shape.neurons as u32;
+            (next_input, next_delta) = (inputs.end, deltas.end);
+            layers.push(Self {
+                deltas: deltas.collect(),
+                inputs: std::iter::once(PRESENT as u32).chain(inputs).collect(),
+            });
+        }
+        layers
     }
 
     /// The layer's columns of J, in the order of its weights.
@@ -62,6 +67,8 @@ fn place_in_triangle(i: usize, j: usize) -> usize {
 #[derive(Default)]
 pub(super) struct Plan {
     jobs: Vec<Products>,
+    /// The number of weights, in a plan that has JᵀJ.
+    order: usize,
     /// The sums of all the jobs.
     pub(super) len: usize,
     /// The place among them of each entry of Jᵀe.
@@ -89,46 +96,77 @@ impl Plan {
 
     /// For JᵀJ and Jᵀe.
     pub(super) fn normal_equations(level: Level, shapes: &[Shape]) -> Self {
-        let order: usize = shapes.iter().map(Shape::weights).sum();
-        let mut plan = Self { gram: vec![0; order * (order + 1) / 2], ..Self::default() };
-        let row_start = |p: usize| p * order - p * (p + 1) / 2;
-        let mut earlier: Vec<Pair> = Vec::new();
-        for (index, layer) in Columns::of(shapes).iter().enumerate() {
-            let (first, mut own) = (earlier.len(), layer.jacobian().collect::<Vec<_>>());
-            let (count, stride) = (own.len(), layer.inputs.len());
-            // The output's one neuron has no symmetry to gain from, so its block and Jᵀe ride with the rest.
-            let is_output = index + 1 == shapes.len();
-            let mut crossed = earlier.clone();
-            earlier.extend(&own);
-            if is_output {
-                crossed.extend(&own);
-                own.push([RESIDUAL as u32, PRESENT as u32]);
-            } else {
-                let place = plan.add(level, triangle(&layer.deltas), triangle(&layer.inputs));
-                let weights: Vec<_> = (0..count).map(|p| (p / stride, p % stride)).collect();
-                for (p, &(j, m)) in weights.iter().enumerate() {
-                    for (q, &(k, n)) in weights.iter().enumerate().skip(p) {
-                        plan.gram[row_start(first + p) + first + q] =
-                            place(place_in_triangle(j, k), place_in_triangle(m, n));
-                    }
-                }
-            }
-            let rows = crossed.len();
-            if rows > 0 {
-                let place = plan.add(level, crossed, own);
-                for p in 0..rows {
-                    for q in p.saturating_sub(first)..count {
-                        plan.gram[row_start(p) + first + q] = place(p, q);
-                    }
-                }
-                if is_output {
-                    plan.gradient = (0..order).map(|p| place(p, count)).collect();
-                }
-            }
+        let layers = Columns::of(shapes);
+        let (output, hidden) = layers.split_last().expect("a network has a layer");
+        let order = shapes.iter().map(Shape::weights).sum();
+        let mut plan = Self { order, gram: vec![0; order * (order + 1) / 2], ..Self::default() };
+        // The columns of J so far.
+        let mut earlier = Vec::new();
+        for layer in hidden {
+            plan.add_own_block(level, layer, earlier.len());
+            plan.add_block_with_earlier(level, layer, &earlier);
+            earlier.extend(layer.jacobian());
         }
+        plan.add_output(level, output, earlier);
         plan
     }
 
+    /// The products of a hidden layer's weights with each other. Its first weight is number `first`.
+    fn add_own_block(&mut self, level: Level, layer: &Columns, first: usize) {
+        let place = self.add(level, triangle(&layer.deltas), triangle(&layer.inputs));
+        let inputs = layer.inputs.len();
+        let weights: Vec<_> = (0..layer.deltas.len())
+            .flat_map(|neuron| (0..inputs).map(move |input| (neuron, input)))
+            .collect();
+        for (row, &(neuron, input)) in weights.iter().enumerate() {
+            for (column, &(other_neuron, other_input)) in weights.iter().enumerate().skip(row) {
+                let sum = place(
+                    place_in_triangle(neuron, other_neuron),
+                    place_in_triangle(input, other_input),
+                );
+                self.set_gram(first + row, first + column, sum);
+            }
+        }
+    }
+
+    /// The products of a hidden layer's weights with those of the layers before it.
+    fn add_block_with_earlier(&mut self, level: Level, layer: &Columns, earlier: &[Pair]) {
+        if earlier.is_empty() {
+            return;
+        }
+        let own: Vec<_> = layer.jacobian().collect();
+        let count = own.len();
+        let place = self.add(level, earlier.to_vec(), own);
+        for row in 0..earlier.len() {
+            (0..count)
+                .for_each(|column| self.set_gram(row, earlier.len() + column, place(row, column)));
+        }
+    }
+
+    /// The products of every weight with the output's weights, and with the residual, which is Jᵀe. The
+    /// output's one neuron has no symmetry to gain from, so these are one job.
+    fn add_output(&mut self, level: Level, output: &Columns, earlier: Vec<Pair>) {
+        let first = earlier.len();
+        let count = self.order - first;
+        let all = earlier.into_iter().chain(output.jacobian()).collect();
+        let place = self.add(
+            level,
+            all,
+            output.jacobian().chain([[RESIDUAL as u32, PRESENT as u32]]).collect(),
+        );
+        for row in 0..self.order {
+            (row.saturating_sub(first)..count)
+                .for_each(|column| self.set_gram(row, first + column, place(row, column)));
+        }
+        self.gradient = (0..self.order).map(|row| place(row, count)).collect();
+    }
+
+    /// Notes where the sum for an entry on or above the diagonal is.
+    fn set_gram(&mut self, row: usize, column: usize, place: u32) {
+        self.gram[row * self.order - row * (row + 1) / 2 + column] = place;
+    }
+
+    /// Adds the job of summing each `left` product times each `right` one, and gives the place of each sum.
     fn add(
         &mut self,
         level: Level,
@@ -159,7 +197,7 @@ impl Plan {
                 block,
                 width,
                 scratch,
-                sums.split_off_mut(..job.len()).unwrap_or_default(),
+                sums.split_off_mut(..job.len()).expect("there is a sum for each job"),
             );
         }
     }
@@ -172,11 +210,13 @@ impl Plan {
     }
 
     pub(super) fn read_gram(&self, sums: &[f64], gram: &mut Array2<f64>) {
-        let (order, mut places) = (gram.nrows(), &self.gram[..]);
-        for (p, row) in gram.as_slice_mut().unwrap_or_default().chunks_exact_mut(order).enumerate()
-        {
-            let own = places.split_off(..order - p).unwrap_or_default();
-            row[p..].iter_mut().zip(own).for_each(|(entry, &place)| *entry = sums[place as usize]);
+        let entries = gram.as_slice_mut().expect("the optimiser's matrix is row-major");
+        let mut places = self.gram.iter();
+        for (row, entries) in entries.chunks_exact_mut(self.order).enumerate() {
+            entries[row..]
+                .iter_mut()
+                .zip(&mut places)
+                .for_each(|(entry, &place)| *entry = sums[place as usize]);
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Algorithm, Stop};
-use crate::text;
+use crate::util::text;
 
 /// The errors after one epoch, in the square of the target's unit.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]

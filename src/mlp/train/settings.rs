@@ -11,7 +11,7 @@ use crate::linalg::{LinearSolver, PureRust};
 use crate::mapping::Logarithms;
 use crate::mlp::network::Shape;
 use crate::mlp::{Activation, Mlp};
-use crate::watch::Watcher;
+use crate::util::watch::Watcher;
 
 /// How the weights are found.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]

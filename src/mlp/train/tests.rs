@@ -7,7 +7,7 @@ use super::*;
 use crate::dataset::Schema;
 use crate::mlp::Activation::{Linear, Logsig, Tansig};
 use crate::mlp::network::Shape;
-use crate::optimize::FirstOrder;
+use crate::numeric::optimize::FirstOrder;
 
 fn plain(shapes: &[Shape], weights: &[f64], row: &[f64]) -> f64 {
     let (mut values, mut weights) = (row.to_vec(), weights.iter());
@@ -55,7 +55,7 @@ fn check(rows: usize, inputs: usize, trainer: &MlpTrainer) {
 
     let members = vec![Network { shapes: shapes.clone(), weights: weights.clone() }];
     let body = Ensemble::new(Encoding::plain(&schema), members, MinMax::IDENTITY).unwrap();
-    for level in crate::kernel::levels() {
+    for level in crate::numeric::kernel::levels() {
         let mut values = vec![0.0; rows];
         body.by_strips(level, inputs, &checked.inputs, &mut values, false);
         assert_abs_diff_eq!(&values[..], expected.as_slice().unwrap(), epsilon = 1e-13);

@@ -13,10 +13,10 @@ use super::linearized::{Linearized, Noise, Solved};
 use super::prior::{self, POINT_DB, POINT_SHARE, Prior, SOURCES};
 use super::readings::{Readings, Specimen};
 use super::sizes;
-use crate::random::Random;
 use crate::slab::posterior::Draw;
 use crate::slab::properties::*;
 use crate::slab::terms::Shape;
+use crate::util::random::Random;
 
 /// The slab formula is nearly linear within these steps of ln σ, and of the logarithms that move a resonance.
 const CONDUCTIVITY_STEP: f64 = 1.0;

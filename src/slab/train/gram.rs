@@ -1,7 +1,7 @@
 //! What a specimen's readings say of its properties, once the slab formula is linearised.
 
 use super::readings::Reading;
-use crate::kernel::vectorized;
+use crate::numeric::kernel::vectorized;
 use crate::slab::properties::{COUNT, OWN_RIPPLES, Physics, Properties, RIPPLE, ripple_growth};
 
 /// The properties that scatter among batches and specimens. They are the first ones.

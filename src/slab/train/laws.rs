@@ -1,9 +1,9 @@
 //! The priors of what is no weight: the law of conduction, and a ceiling on the SE.
 
 use crate::dataset::Checked;
-use crate::distribution::normal_below;
-use crate::random::Random;
+use crate::numeric::distribution::normal_below;
 use crate::slab::terms::{Amount, Conduction, Partner, Percolation};
+use crate::util::random::Random;
 
 /// The odds that no input is a filler, beside at most 1 for each that may be.
 const NO_FILLER: f64 = 0.25;

@@ -5,7 +5,7 @@ use ndarray::{Array1, Array2, aview1};
 use super::gram::{Deviations, Full, Gram, variances};
 use super::prior::Prior;
 use super::readings::{Readings, Specimen};
-use crate::kernel::{InverseRoot, vectorized};
+use crate::numeric::kernel::{InverseRoot, vectorized};
 use crate::slab::properties::{COUNT, Physics, Properties};
 
 /// The standard deviations of the scatter.
@@ -173,9 +173,11 @@ fn weight_precision(prior: &Prior, data: &Readings, batches: &[Full]) -> Array2<
                     // A property's weights stand together, and share this row.
                     if property != current {
                         current = property;
-                        for other in weight..order {
-                            coupled[other] =
-                                gram.sums[property][prior.properties[other]] * batch.values[other];
+                        let others = batch.values.iter().zip(&prior.properties);
+                        for (coupled, (value, &other)) in
+                            coupled.iter_mut().zip(others).skip(weight)
+                        {
+                            *coupled = gram.sums[property][other] * value;
                         }
                     }
                     let sums = &mut upper[weight * order + weight..(weight + 1) * order];

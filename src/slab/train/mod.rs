@@ -16,13 +16,15 @@ use sample::Sampled;
 
 use super::properties::Relaxation;
 use super::{Body, Posterior, Slab};
+use crate::Result;
 use crate::dataset::{Checked, Dataset, Grouping, Samples, count_labels};
 use crate::error::ensure;
-use crate::gp::Screened;
+use crate::gp::train::Screened;
+use crate::model::Estimates;
 use crate::model::{Domain, Fit, Fitted, Predict};
-use crate::validation::{Estimates, Progress, Scatter};
-use crate::watch::Watcher;
-use crate::{Result, text};
+use crate::util::text;
+use crate::util::watch::Watcher;
+use crate::validation::{Progress, Scatter};
 
 /// How far the domain reaches past the measured thicknesses, as a factor. Intervals widen all the way.
 const THICKNESS_REACH: f64 = 10.0;

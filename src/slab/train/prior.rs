@@ -6,13 +6,14 @@
 use std::ops::Range;
 
 use super::laws::Laws;
+use crate::Result;
 use crate::dataset::Checked;
 use crate::error::ensure;
 use crate::slab::posterior::{Axis, Layout};
 use crate::slab::properties::*;
 use crate::slab::terms::{Amount, Shape, Term, Terms};
-use crate::span::is_constant;
-use crate::{Result, limits};
+use crate::util::limits;
+use crate::util::span::is_constant;
 
 /// A standard deviation that is itself uncertain.
 #[derive(Clone, Copy, Debug)]

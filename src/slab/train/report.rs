@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::metrics::Scores;
-use crate::text;
+use crate::util::text;
 use crate::validation::{Scatter, held_out_table};
 
 /// How the physical learner fared, and whether its formula describes the data. The scores are in

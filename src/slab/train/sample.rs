@@ -6,12 +6,14 @@ use super::prior::{Prior, SOURCES};
 use super::readings::Readings;
 use crate::dataset::{Checked, Dataset, Samples, count_labels, number_in_order, row_major};
 use crate::error::{ensure, error};
-use crate::random::Random;
+use crate::model::Estimates;
 use crate::slab::posterior::{Draw, Posterior, Typical};
 use crate::slab::properties::Relaxation;
-use crate::validation::{Estimates, Folds, Progress, Variances};
-use crate::watch::Watcher;
-use crate::{Error, Result, parallel, text};
+use crate::util::random::Random;
+use crate::util::watch::Watcher;
+use crate::util::{parallel, text};
+use crate::validation::{Folds, Progress, Variances};
+use crate::{Error, Result};
 
 /// Thickness resonances give the posterior several modes in ε′, so trial chains start from each of these.
 const STARTS: [f64; 3] = [2.5, 6.0, 14.0];

@@ -6,9 +6,9 @@ use super::gram::{Departures, variances};
 use super::linearized::{Linearized, Noise, Solved};
 use super::prior::{self, POINT_DB, POINT_SHARE, Prior, Size};
 use super::readings::Readings;
-use crate::kernel::vectorized;
-use crate::random::Random;
+use crate::numeric::kernel::vectorized;
 use crate::slab::properties::Properties;
+use crate::util::random::Random;
 
 /// A Metropolis walk in the logarithm of a standard deviation, with steps from `step` down.
 fn walk(

@@ -2,11 +2,13 @@
 
 use ndarray::Array1;
 
+use crate::Result;
 use crate::dataset::{Dataset, Samples, row_major};
+use crate::model::Estimates;
 use crate::slab::posterior::Posterior;
 use crate::slab::properties::CONDUCTIVITY_BY_THICKNESS;
-use crate::validation::{Estimates, Folds, Variances};
-use crate::{Result, text};
+use crate::util::text;
+use crate::validation::{Folds, Variances};
 
 /// Past this κ, doubling the thickness changes the conductivity by half, which no casting explains.
 const GREATEST_KAPPA: f64 = 0.6;

@@ -1,10 +1,11 @@
 //! From the chosen columns to a dataset.
 
 use super::{Selection, parts::Parts};
+use crate::Result;
 use crate::dataset::{Column, Dataset, Samples, Schema, number_in_order};
 use crate::error::{ensure, error};
 use crate::io::table::columns::{Labels, Source};
-use crate::{Result, text};
+use crate::util::text;
 
 /// More distinct texts than this are taken for names of specimens, unless declared a category.
 const UNDECLARED_LEVELS: usize = 20;

@@ -6,7 +6,6 @@ mod parts;
 use std::path::Path;
 
 use super::Table;
-use super::block::Cell;
 use super::number::is_missing;
 use crate::Result;
 use crate::dataset::{Dataset, Samples, find_column};
@@ -119,18 +118,24 @@ impl Selection<'_> {
 
     /// The dataset without the rows that have an empty or `n/a` cell in a chosen column, and the lines of those rows.
     pub fn dataset_of_complete_rows(&self) -> Result<(Dataset, Vec<usize>)> {
-        self.table.naming(|| {
-            let (parts, mut dropped) = (self.parts()?, Vec::new());
-            let used: Vec<_> = parts.inputs.iter().chain(&parts.group).chain(&parts.source).chain([&parts.target]).copied().collect();
-            let blocks = self.table.blocks.iter().map(|block| {
-                block.filtered(|row| {
-                    let has_gap = used.iter().any(|&column| matches!(block.cell(row, column), Cell::Word(word) if is_missing(word)));
-                    dropped.extend(has_gap.then(|| block.line(row)));
-                    !has_gap
-                })
-            });
-            let table = Table { blocks: blocks.collect(), path: None, columns: self.table.columns.clone(), is_named: self.table.is_named.clone() };
-            Ok((Selection { table: &table, ..self.clone() }.build(&parts)?, dropped))
+        let table = self.table;
+        table.naming(|| {
+            let parts = self.parts()?;
+            let used = || {
+                parts.inputs.iter().chain(&parts.group).chain(&parts.source).chain([&parts.target])
+            };
+            let is_complete = |&row: &usize| {
+                !used().any(|&column| table.grid.row(row)[column].word().is_some_and(is_missing))
+            };
+            let (complete, dropped): (Vec<_>, Vec<_>) = (0..table.len()).partition(is_complete);
+            let rest = Table {
+                grid: table.grid.select(&complete),
+                path: None,
+                columns: table.columns.clone(),
+                is_named: table.is_named.clone(),
+            };
+            let data = Selection { table: &rest, ..self.clone() }.build(&parts)?;
+            Ok((data, dropped.into_iter().map(|row| table.grid.line(row)).collect()))
         })
     }
 

@@ -1,10 +1,11 @@
 //! Which columns are the target, the inputs and the labels.
 
 use super::Selection;
+use crate::Result;
 use crate::dataset::Column;
 use crate::error::error;
-use crate::io::table::{Table, block::Cell};
-use crate::{Result, text};
+use crate::io::table::{Table, grid::Cell};
+use crate::util::text;
 
 /// The positions of the chosen columns.
 pub(super) struct Parts {
@@ -74,14 +75,14 @@ impl Table {
         let name =
             if self.is_named[column] { self.columns[column].quantity() } else { String::new() };
         let counts_from = |first: usize| {
-            self.cells(column).zip(first..).all(|(cell, count)| cell == Cell::Number(count as f64))
+            self.cells(column).zip(first..).all(|(cell, count)| *cell == Cell::Number(count as f64))
         };
         match &*name {
             "note" | "notes" | "remark" | "remarks" | "comment" | "comments" => {
                 self.cells(column).any(|cell| matches!(cell, Cell::Word(_)))
             }
             "" if !self.is_named[column]
-                && self.cells(column).all(|cell| cell == Cell::Word("")) =>
+                && self.cells(column).all(|cell| cell.word() == Some("")) =>
             {
                 true
             }

@@ -1,0 +1,22 @@
+//! The largest inputs that the crate takes. `docs/file-formats.md` states them for users.
+
+/// Columns of a table or a schema.
+pub(crate) const COLUMNS: usize = 2_000;
+/// Levels of one category.
+pub(crate) const LEVELS: usize = 500;
+/// Weights of one network.
+pub(crate) const WEIGHTS: usize = 5_000_000;
+/// Size of a value in a dataset, so that sums of squares stay finite.
+pub(crate) const MAGNITUDE: f64 = 1e100;
+/// Weights or coefficients under a method that holds a square matrix of them.
+pub(crate) const DENSE_WEIGHTS: usize = 4_000;
+/// Rows that a Gaussian process holds. It takes a subset of a larger table.
+pub(crate) const PROCESS_ROWS: usize = 2_000;
+/// Weights of the physical learner: about 20 for each amount in a mix, 6 for each level and 2 for each source.
+pub(crate) const PHYSICAL_WEIGHTS: usize = 800;
+/// Bytes of a text table.
+pub(crate) const TABLE_BYTES: u64 = 4 << 30;
+/// Bytes of any other file.
+pub(crate) const FILE_BYTES: u64 = 256 << 20;
+/// Ports of a Touchstone file.
+pub(crate) const PORTS: usize = 256;

@@ -1,0 +1,22 @@
+//! Work shared among threads. Results keep their order, so threads never change the bits.
+
+#[cfg(feature = "rayon")]
+use rayon::prelude::*;
+
+/// `work(0)`, `work(1)`, and so on.
+pub(crate) fn map<T: Send>(count: usize, work: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
+    #[cfg(feature = "rayon")]
+    if count > 1 {
+        return (0..count).into_par_iter().with_max_len(1).map(work).collect();
+    }
+    (0..count).map(work).collect()
+}
+
+/// Runs `work` on each item.
+pub(crate) fn for_each<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Send + Sync) {
+    #[cfg(feature = "rayon")]
+    if items.len() > 1 {
+        return items.par_iter_mut().with_max_len(1).for_each(work);
+    }
+    items.iter_mut().for_each(work);
+}
