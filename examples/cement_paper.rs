@@ -29,7 +29,8 @@ fn physical_equations() -> Result<()> {
 
     let (thickness_m, hz) = (10e-6, 1e6);
     let foil = Layer::slab(thickness_m, Conductive::COPPER);
-    let (terms, skin_depth_m) = (foil.schelkunoff(hz)?, foil.skin_depth_m(hz)?);
+    let terms = foil.schelkunoff(hz)?;
+    let skin_depth_m = foil.skin_depth_m(hz)?;
     let corrected =
         physics::good_conductor_reflection_db(Conductive::COPPER.conductivity_s_per_m, 1.0, hz)?;
     let printed_eq_4 = -(corrected + 10.0 * std::f64::consts::TAU.log10());
@@ -62,7 +63,8 @@ fn physical_equations() -> Result<()> {
 }
 
 fn printed_models() -> Result<()> {
-    let (linear, network) = (published::cement_linear(), published::cement_network());
+    let linear = published::cement_linear();
+    let network = published::cement_network();
     writeln!(stdout(), "Eq. 9, as printed\n{linear}\n\nEqs. 13 to 16, as printed\n{network}")?;
     writeln!(
         stdout(),

@@ -139,7 +139,8 @@ impl Args {
     }
 
     fn train(&self, kind: Kind, split: &Split) -> Result<Outcome> {
-        let (train, target) = (&split.train, split.train.schema().target());
+        let train = &split.train;
+        let target = split.train.schema().target();
         Ok(match kind {
             Kind::Slab => self.fit(Slab::trainer().seed(self.seed), train, false)?,
             Kind::Gp => self.fit(GaussianProcess::trainer().seed(self.seed), train, false)?,

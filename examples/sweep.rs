@@ -76,8 +76,8 @@ fn run(args: &Args) -> Result<()> {
     } else {
         writeln!(out, "frequency_hz,se_db,reflection_db,{},at_noise_floor", common::POWER_COLUMNS)?;
         for point in sweep.points() {
-            let (reflection, power) =
-                (common::cell(point.reflection_db()), common::power_cells(point.power_split()));
+            let reflection = common::cell(point.reflection_db());
+            let power = common::power_cells(point.power_split());
             writeln!(
                 out,
                 "{},{},{reflection},{power},{}",

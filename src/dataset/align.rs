@@ -13,7 +13,8 @@ pub(crate) fn level_key(level: &str) -> String {
 
 /// The one column of the wanted name or, failing that, of the same quantity.
 fn closest(columns: &[Column], wanted: &Column) -> Result<usize> {
-    let (key, quantity) = (level_key(wanted.name()), wanted.quantity());
+    let key = level_key(wanted.name());
+    let quantity = wanted.quantity();
     let same_quantity = |column: &Column| !quantity.is_empty() && column.quantity() == quantity;
     let tests: [&dyn Fn(&Column) -> bool; 4] = [
         &|column| column.name() == wanted.name(),

@@ -37,7 +37,8 @@ impl<'a> Checked<'a> {
         for (what, len) in lengths.map(|(what, len)| (what, len.unwrap_or(rows))) {
             ensure!(len == rows, InvalidData, "there are {rows} rows of inputs and {len} {what}");
         }
-        let (inputs, targets) = (row_major(samples.inputs()), row_major(samples.targets()));
+        let inputs = row_major(samples.inputs());
+        let targets = row_major(samples.targets());
         let (spans, target_span) = (spans(&inputs, width), spans(&targets, 1)[0]);
         let levels_seen =
             schema.inputs().iter().map(|column| vec![false; column.levels().len()]).collect();

@@ -86,7 +86,8 @@ pub(crate) fn swept_input<S: Samples + ?Sized>(samples: &S) -> Option<usize> {
 /// For each input, how many rows differ from `probe` in that input alone.
 fn neighbours_along(inputs: ArrayView2<'_, f64>, probe: ArrayView1<'_, f64>) -> Vec<usize> {
     let mut neighbours = vec![0; probe.len()];
-    let (values, probe) = (super::row_major(inputs), super::row_major(probe));
+    let values = super::row_major(inputs);
+    let probe = super::row_major(probe);
     for row in values.chunks_exact(probe.len()) {
         let mut differing = (0..row.len()).filter(|&input| row[input] != probe[input]);
         if let (Some(input), None) = (differing.next(), differing.next()) {
@@ -114,7 +115,9 @@ fn looks_swept(inputs: ArrayView2<'_, f64>, targets: ArrayView1<'_, f64>, input:
 
 /// See [`Samples::mixes`].
 pub(super) fn mixes<S: Samples + ?Sized>(samples: &S) -> Vec<usize> {
-    let (schema, inputs, specimens) = (samples.schema(), samples.inputs(), samples.specimens());
+    let schema = samples.schema();
+    let inputs = samples.inputs();
+    let specimens = samples.specimens();
     let swept = swept_input(samples);
     let not_of_the_recipe = [swept, schema.thickness(), schema.conductivity()];
     let is_an_amount = |input: usize| {

@@ -41,7 +41,7 @@ pub use samples::Samples;
 pub use schema::Schema;
 #[cfg(feature = "train")]
 pub use split::{Grouping, Split, Splitter};
-pub use summary::{ColumnSummary, Summary};
+pub use summary::{ColumnSummary, Role, Summary};
 #[cfg(feature = "train")]
 pub(crate) use thin::Budget;
 pub use value::Value;

@@ -60,7 +60,8 @@ impl Schema {
             return Err(error!(InvalidData, "two columns are named {}", text::quoted(name)));
         }
         for column in columns.iter() {
-            let (name, levels) = (text::quoted(column.name()), column.levels());
+            let name = text::quoted(column.name());
+            let levels = column.levels();
             ensure!(
                 levels.len() <= limits::LEVELS,
                 TooLarge,
@@ -96,13 +97,15 @@ impl Schema {
 
     /// Names the input that holds the frequency.
     pub fn with_frequency(self, name: &str) -> Result<Self> {
-        let (frequency, thickness) = (Some(self.position(name)?), self.thickness);
+        let frequency = Some(self.position(name)?);
+        let thickness = self.thickness;
         self.with_roles(frequency, thickness.filter(|_| thickness != frequency))
     }
 
     /// Names the input that holds the thickness.
     pub fn with_thickness(self, name: &str) -> Result<Self> {
-        let (frequency, thickness) = (self.frequency, Some(self.position(name)?));
+        let frequency = self.frequency;
+        let thickness = Some(self.position(name)?);
         self.with_roles(frequency.filter(|_| thickness != frequency), thickness)
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Dataset, Samples, count_labels, swept_input};
+use super::{Dataset, Samples, Schema, count_labels, swept_input};
 use crate::util::span::span;
 use crate::util::text;
 
@@ -30,8 +30,8 @@ pub struct Summary {
 pub struct ColumnSummary {
     /// The column's name.
     pub name: String,
-    /// `input`, `frequency`, `thickness`, `conductivity`, `category` or `target`.
-    pub role: &'static str,
+    /// What the column is taken for.
+    pub role: Role,
     /// The unit, if it is known.
     pub unit: Option<String>,
     /// A category's levels.
@@ -46,6 +46,44 @@ pub struct ColumnSummary {
     pub standard_deviation: Option<f64>,
 }
 
+/// What a column is taken for. It prints in lower case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum Role {
+    /// Any other input that holds numbers.
+    Input,
+    /// The [frequency](Schema::frequency).
+    Frequency,
+    /// The [thickness](Schema::thickness).
+    Thickness,
+    /// A measured [conductivity](Schema::conductivity).
+    Conductivity,
+    /// An input that holds levels.
+    Category,
+    /// What is predicted.
+    Target,
+}
+
+impl Role {
+    fn of(schema: &Schema, position: usize) -> Self {
+        match schema.inputs().get(position) {
+            None => Self::Target,
+            Some(column) if column.is_category() => Self::Category,
+            _ if schema.frequency() == Some(position) => Self::Frequency,
+            _ if schema.thickness() == Some(position) => Self::Thickness,
+            _ if schema.conductivity() == Some(position) => Self::Conductivity,
+            _ => Self::Input,
+        }
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
 impl Summary {
     pub(super) fn of(data: &Dataset) -> Self {
         let schema = data.schema();
@@ -53,16 +91,9 @@ impl Summary {
             let values =
                 Some(data.values(c)).filter(|values| !values.is_empty() && !column.is_category());
             let span = values.map(|values| span(values.iter().copied()));
-            let roles = [
-                (c == schema.inputs().len(), "target"),
-                (Some(c) == schema.frequency(), "frequency"),
-                (Some(c) == schema.thickness(), "thickness"),
-                (Some(c) == schema.conductivity(), "conductivity"),
-                (column.is_category(), "category"),
-            ];
             ColumnSummary {
                 name: column.name().to_owned(),
-                role: roles.iter().find(|role| role.0).map_or("input", |role| role.1),
+                role: Role::of(schema, c),
                 unit: column.unit().map(str::to_owned),
                 levels: column.levels().to_vec(),
                 min: span.map(|span| span[0]),
@@ -106,7 +137,7 @@ impl fmt::Display for Summary {
                 [c.min, c.max, c.mean, c.standard_deviation].map(text::statistic);
             [
                 c.name.clone(),
-                c.role.to_owned(),
+                c.role.to_string(),
                 c.unit.clone().unwrap_or_default(),
                 min,
                 max,

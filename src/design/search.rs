@@ -40,7 +40,8 @@ impl Search<'_> {
         let (mut grid, mut reserve_db) = (0, 0.0);
         loop {
             let row = self.best(GRIDS[grid], self.required_db + reserve_db);
-            let (seen, checked) = (self.worst(&row, GRIDS[grid]), self.worst(&row, finest));
+            let seen = self.worst(&row, GRIDS[grid]);
+            let checked = self.worst(&row, finest);
             let missed_db = match (&seen, &checked) {
                 (Ok(seen), Ok(checked)) => seen.value - checked.value,
                 (Ok(_), Err(_)) => f64::INFINITY,

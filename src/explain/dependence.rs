@@ -8,6 +8,7 @@ use crate::model::Predict;
 use crate::util::random::Random;
 use crate::util::{parallel, text};
 
+/// Enough for a curve that looks smooth.
 const POINTS: usize = 25;
 /// A mean over more rows than this is taken over a sample of them.
 const ROWS: usize = 1000;
@@ -39,8 +40,10 @@ pub struct DependencePoint {
 impl PartialDependence {
     /// Sets the named input of the samples to each value of its range in them.
     pub fn of(model: &dyn Predict, samples: &dyn Samples, input: &str) -> Result<Self> {
-        let (schema, data) = (model.schema(), aligned(samples, model.schema())?);
-        let (position, checked) = (schema.position(input)?, Checked::new(&data)?);
+        let schema = model.schema();
+        let data = aligned(samples, model.schema())?;
+        let position = schema.position(input)?;
+        let checked = Checked::new(&data)?;
         checked.require(1, "partial dependence")?;
         let ([least, greatest], seen) = (checked.spans[position], &checked.levels_seen[position]);
         let mut values: Vec<_> = if seen.is_empty() {

@@ -12,6 +12,7 @@ use crate::model::{Predict, as_measured};
 use crate::util::random::Random;
 use crate::util::{parallel, text};
 
+/// Enough for a mean within about a quarter of the shuffles' own spread.
 const SHUFFLES: u64 = 20;
 
 /// How much worse a model does when each input is shuffled.
@@ -49,11 +50,13 @@ impl Importance {
             "shuffling needs at least 2 specimens, and there are {}",
             data.count_specimens()
         );
-        let (rmse, observed) = (model.score(&data)?.rmse, data.targets().to_vec());
+        let rmse = model.score(&data)?.rmse;
+        let observed = data.targets().to_vec();
         let [specimens, rows] =
             [Grouping::Specimen, Grouping::Row].map(|grouping| grouping.units(&data));
         let of_input = |input: usize| {
-            let (values, mut shuffled) = (data.values(input), data.inputs().to_owned());
+            let values = data.values(input);
+            let mut shuffled = data.inputs().to_owned();
             let units =
                 if specimens.iter().all(|own| own.iter().all(|&row| values[row] == values[own[0]]))
                 {

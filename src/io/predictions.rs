@@ -64,7 +64,7 @@ impl Table {
                 .all(|(number, column)| column.name() == format!("input_{number}"));
             let in_order = is_nameless && !self.names().any(|name| name == "input_1");
             let filled: Vec<_> = (0..self.columns().len())
-                .filter(|&column| in_order && !self.is_furniture(column))
+                .filter(|&column| in_order && !self.is_incidental(column))
                 .collect();
             ensure!(
                 !in_order || filled.len() >= wanted.len(),

@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
-use fearless_simd::{Level, dispatch};
 use ndarray::ArrayRef2;
 
 use super::{LinearSolver, check_order, not_definite};
 use crate::Result;
-use crate::numeric::kernel::{cholesky, householder};
+use crate::numeric::kernel::{Level, cholesky, householder};
 
 /// Householder QR and Cholesky on vector instructions chosen at run time. It needs no BLAS.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,7 +18,7 @@ impl LinearSolver for PureRust {
         check_order(r, &[order])?;
         in_place(r, |r| {
             in_place(&mut rows.view_mut().reversed_axes(), |block| {
-                dispatch!(Level::new(), simd => householder::absorb(simd, r, order, block));
+                householder::absorb(Level::new(), r, order, block);
             });
         });
         Ok(())
@@ -28,9 +27,7 @@ impl LinearSolver for PureRust {
     fn solve(&self, matrix: &ArrayRef2<f64>, shift: &[f64], values: &mut [f64]) -> Result<()> {
         check_order(matrix, &[shift.len(), values.len()])?;
         let upper = row_major(matrix);
-        dispatch!(Level::new(), simd => cholesky::solve(simd, &upper, shift, values))
-            .then_some(())
-            .ok_or_else(not_definite)
+        cholesky::solve(Level::new(), &upper, shift, values).then_some(()).ok_or_else(not_definite)
     }
 
     fn inverse_diagonal(
@@ -41,7 +38,7 @@ impl LinearSolver for PureRust {
     ) -> Result<()> {
         check_order(matrix, &[shift.len(), diagonal.len()])?;
         let upper = row_major(matrix);
-        dispatch!(Level::new(), simd => cholesky::inverse_diagonal(simd, &upper, shift, diagonal))
+        cholesky::inverse_diagonal(Level::new(), &upper, shift, diagonal)
             .then_some(())
             .ok_or_else(not_definite)
     }
@@ -84,25 +81,19 @@ mod tests {
                     .collect();
 
                 let mut diagonal = vec![0.0; order];
-                assert!(
-                    dispatch!(level, simd => cholesky::inverse_diagonal(simd, &upper, &shift, &mut diagonal))
-                );
+                assert!(cholesky::inverse_diagonal(level, &upper, &shift, &mut diagonal));
                 for (j, unit) in Array2::<f64>::eye(order).rows().into_iter().enumerate() {
                     let mut x = unit.to_vec();
-                    assert!(
-                        dispatch!(level, simd => cholesky::solve(simd, &upper, &shift, &mut x))
-                    );
+                    assert!(cholesky::solve(level, &upper, &shift, &mut x));
                     assert_abs_diff_eq!(x[j], diagonal[j], epsilon = 1e-13);
                     assert!((shifted.dot(&Array1::from(x)) - unit).iter().all(|e| e.abs() < 1e-12));
                 }
                 let negative = vec![-1e3; order];
-                assert!(
-                    !dispatch!(level, simd => cholesky::solve(simd, &upper, &negative, &mut diagonal))
-                );
+                assert!(!cholesky::solve(level, &upper, &negative, &mut diagonal));
 
-                let (mut r, mut block) =
-                    (vec![0.0; order * order], row_major(&tall.t()).into_owned());
-                dispatch!(level, simd => householder::absorb(simd, &mut r, order, &mut block));
+                let mut r = vec![0.0; order * order];
+                let mut block = row_major(&tall.t()).into_owned();
+                householder::absorb(level, &mut r, order, &mut block);
                 let r = Array2::from_shape_vec((order, order), r).unwrap();
                 assert!((r.t().dot(&r) - gram).iter().all(|e| e.abs() < 1e-12));
             }

@@ -29,7 +29,9 @@ impl Dataset {
         )?
         .with_frequency("frequency_ghz")?;
         let width = schema.inputs().len();
-        let (mut inputs, mut targets, mut groups) = (Vec::new(), Vec::new(), Vec::new());
+        let mut inputs = Vec::new();
+        let mut targets = Vec::new();
+        let mut groups = Vec::new();
         for (number, (mix, sweep)) in (1..).zip(specimens) {
             let mix = mix.as_ref();
             ensure!(

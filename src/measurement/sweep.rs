@@ -193,8 +193,8 @@ impl Sweep {
     /// The value at a frequency inside the sweep. Magnitudes are interpolated, so phase cannot
     /// make a false null.
     pub fn at(&self, frequency_hz: f64) -> Result<Point> {
-        let (first, last) =
-            (self.points[0].frequency_hz, self.points[self.points.len() - 1].frequency_hz);
+        let first = self.points[0].frequency_hz;
+        let last = self.points[self.points.len() - 1].frequency_hz;
         ensure!(
             frequency_hz >= first * (1.0 - SAME_FREQUENCY)
                 && frequency_hz <= last * (1.0 + SAME_FREQUENCY),
@@ -205,7 +205,8 @@ impl Sweep {
             text::number(last)
         );
         let next = self.points.partition_point(|point| point.frequency_hz < frequency_hz.min(last));
-        let (below, above) = (self.points[next.saturating_sub(1)], self.points[next]);
+        let below = self.points[next.saturating_sub(1)];
+        let above = self.points[next];
         if next == 0 || above.frequency_hz <= frequency_hz {
             return Ok(Point { frequency_hz, ..above });
         }
@@ -242,7 +243,8 @@ impl Sweep {
     /// The part in a band, with a point at each end. The sweep must cover the band.
     pub fn band(&self, band_hz: RangeInclusive<f64>) -> Result<Self> {
         ensure!(!band_hz.is_empty(), InvalidSetting, "the band {band_hz:?} is empty");
-        let (start, end) = (self.at(*band_hz.start())?, self.at(*band_hz.end())?);
+        let start = self.at(*band_hz.start())?;
+        let end = self.at(*band_hz.end())?;
         let inside = self.points.iter().filter(|point| band_hz.contains(&point.frequency_hz));
         let mut points: Vec<_> = [start].iter().chain(inside).chain([&end]).copied().collect();
         points.dedup();

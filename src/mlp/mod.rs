@@ -13,19 +13,17 @@
 //! # Ok::<(), emishield::Error>(())
 //! ```
 
-mod activation;
 mod ensemble;
 mod equation;
-mod folded;
 mod network;
 #[cfg(feature = "train")]
 mod train;
 
 use ndarray::{Array1, Array2};
 
-pub use activation::Activation;
+pub use crate::numeric::network::Activation;
+pub(crate) use crate::numeric::network::Network;
 pub(crate) use ensemble::Ensemble;
-pub(crate) use network::Network;
 #[cfg(feature = "train")]
 pub use train::{Algorithm, Damping, Epoch, MlpReport, MlpTrainer, Stop};
 

@@ -1,76 +1,12 @@
-//! Layers and weights, and the forward pass that training and prediction share.
+//! Between the layers that users see and the flat weights that the arithmetic takes.
 
-use fearless_simd::prelude::*;
 use ndarray::{Array2, s};
 
-use super::{Activation, Layer};
+use super::Layer;
 use crate::Result;
 use crate::error::ensure;
-use crate::numeric::kernel::{Lanes, Wide};
-use crate::util::limits;
-
-/// The size of one layer. Its weights are held neuron by neuron, each with its bias first.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Shape {
-    pub(crate) inputs: usize,
-    pub(crate) neurons: usize,
-    pub(crate) activation: Activation,
-}
-
-impl Shape {
-    #[inline(always)]
-    pub(crate) fn weights(&self) -> usize {
-        self.inputs.saturating_add(1).saturating_mul(self.neurons)
-    }
-}
-
-/// Counts the weights, and refuses too many before anything is allocated.
-pub(crate) fn count_weights(shapes: &[Shape]) -> Result<usize> {
-    let count = shapes.iter().map(Shape::weights).fold(0, usize::saturating_add);
-    ensure!(
-        count <= limits::WEIGHTS,
-        TooLarge,
-        "{count} weights are more than the limit of {}",
-        limits::WEIGHTS
-    );
-    Ok(count)
-}
-
-/// The columns that a forward pass fills: the features, then every neuron.
-pub(crate) fn count_values(shapes: &[Shape]) -> usize {
-    shapes[0].inputs + shapes.iter().map(|shape| shape.neurons).sum::<usize>()
-}
-
-/// Fills in every layer's values after the features at the start of `values`, and returns the output.
-#[inline(always)]
-pub(crate) fn forward<S: Simd>(
-    simd: S,
-    shapes: &[Shape],
-    mut weights: &[f64],
-    mut values: &mut [Lanes],
-) -> Wide<S> {
-    for shape in shapes {
-        let (inputs, later) = values.split_at_mut(shape.inputs);
-        for output in &mut later[..shape.neurons] {
-            let (neuron, rest) = weights.split_at(shape.inputs + 1);
-            let mut sum = Wide::splat(simd, neuron[0]);
-            for (&weight, input) in neuron[1..].iter().zip(&*inputs) {
-                sum = input.load(simd).mul_add(Wide::splat(simd, weight), sum);
-            }
-            output.store(shape.activation.of_wide(sum));
-            weights = rest;
-        }
-        values = later;
-    }
-    values[0].load(simd)
-}
-
-/// A network on features that are already mapped.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Network {
-    pub(crate) shapes: Vec<Shape>,
-    pub(crate) weights: Vec<f64>,
-}
+use crate::mapping::{Encoding, MinMax};
+use crate::numeric::network::{Activation, Network, Shape, count_weights};
 
 impl Network {
     pub(crate) fn from_layers(layers: &[Layer]) -> Result<Self> {
@@ -129,5 +65,26 @@ impl Network {
             }
         };
         self.shapes.iter().map(layer).collect()
+    }
+
+    /// The network that takes unscaled features and gives the target in its own unit, with both mappings
+    /// folded into its weights.
+    pub(super) fn folded(mut self, encoding: &Encoding, target: MinMax) -> Self {
+        let first = self.shapes[0];
+        for neuron in self.weights[..first.weights()].chunks_exact_mut(first.inputs + 1) {
+            for (input, feature) in (1..).zip(&encoding.0) {
+                neuron[0] += neuron[input] * feature.mapping.apply(0.0);
+                neuron[input] *= feature.mapping.gain();
+            }
+        }
+        // Only a linear layer can take the target's mapping.
+        if self.shapes.last().is_some_and(|last| last.activation != Activation::Linear) {
+            self.shapes.push(Shape { inputs: 1, neurons: 1, activation: Activation::Linear });
+            self.weights.extend([0.0, 1.0]);
+        }
+        let bias = self.weights.len() - self.shapes[self.shapes.len() - 1].weights();
+        self.weights[bias] = target.undo(self.weights[bias]);
+        self.weights[bias + 1..].iter_mut().for_each(|weight| *weight /= target.gain());
+        self
     }
 }

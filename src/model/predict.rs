@@ -102,7 +102,8 @@ pub trait Predict: Send + Sync {
 
     /// Predicts or declines each row by itself.
     fn predict_each(&self, rows: &ArrayRef2<f64>) -> Result<Vec<Result<f64>>> {
-        let (domain, mut answers) = (self.domain(), Vec::with_capacity(rows.nrows()));
+        let domain = self.domain();
+        let mut answers = Vec::with_capacity(rows.nrows());
         let all_inside = domain.batch_test();
         in_batches(self, rows, |_, batch, values| {
             let all = all_inside(batch, values);
@@ -207,9 +208,11 @@ fn in_batches<M: Predict + ?Sized>(
     mut check: impl FnMut(usize, &[f64], &[f64]) -> Result<()>,
 ) -> Result<Array1<f64>> {
     model.schema().check_width(rows.ncols())?;
-    let (mut values, mut batch_values) = (Vec::with_capacity(rows.nrows()), [0.0; BATCH]);
+    let mut values = Vec::with_capacity(rows.nrows());
+    let mut batch_values = [0.0; BATCH];
     for batch in rows.axis_chunks_iter(Axis(0), BATCH) {
-        let (batch_values, batch) = (&mut batch_values[..batch.nrows()], row_major(batch));
+        let batch_values = &mut batch_values[..batch.nrows()];
+        let batch = row_major(batch);
         model.evaluate(&batch, batch_values);
         check(values.len(), &batch, batch_values)?;
         values.extend_from_slice(batch_values);

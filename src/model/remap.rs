@@ -87,7 +87,8 @@ impl<F: Fit> Fit for Remap<F> {
             let mut values = data.values(column).to_vec();
             let mapping = fit(&values).map_err(|error| error.at(name))?;
             mapping.forward(&mut values);
-            let (mut inputs, mut targets) = (data.inputs().to_owned(), data.targets().to_owned());
+            let mut inputs = data.inputs().to_owned();
+            let mut targets = data.targets().to_owned();
             let mut place = if column < inputs.ncols() {
                 inputs.column_mut(column)
             } else {

@@ -2,5 +2,6 @@
 
 pub(crate) mod distribution;
 pub(crate) mod kernel;
+pub(crate) mod network;
 #[cfg(feature = "train")]
 pub(crate) mod optimize;

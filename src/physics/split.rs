@@ -39,8 +39,8 @@ pub struct PowerSplit {
 impl PowerSplit {
     /// `entering` is 1 - `reflected`.
     pub(crate) fn new(se_db: f64, reflected: f64, entering: f64) -> Self {
-        let (transmitted, mismatch_db) =
-            (10f64.powf(-se_db / 10.0), (entering > 0.0).then(|| 0.0 - 10.0 * entering.log10()));
+        let transmitted = 10f64.powf(-se_db / 10.0);
+        let mismatch_db = (entering > 0.0).then(|| 0.0 - 10.0 * entering.log10());
         Self {
             se_db,
             mismatch_db,

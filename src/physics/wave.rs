@@ -51,7 +51,8 @@ pub(crate) struct Wave {
 impl Wave {
     /// A wave at normal incidence that has passed nothing yet.
     pub(crate) fn normal(frequency_hz: f64) -> Self {
-        let (wavenumber, one) = (TAU / LIGHT_SPEED * frequency_hz, Complex64::ONE);
+        let wavenumber = TAU / LIGHT_SPEED * frequency_hz;
+        let one = Complex64::ONE;
         Self {
             wavenumber,
             sine_squared: 0.0,
@@ -124,7 +125,8 @@ impl Wave {
         } else {
             (other - self.sine_squared / own) / self.cosine
         };
-        let (first, second) = (common * own * self.cosine, common * oblique);
+        let first = common * own * self.cosine;
+        let second = common * oblique;
         let (series, shunt) =
             if self.transverse_magnetic { (second, first) } else { (first, second) };
         let cosh = 1.0 - sinh;

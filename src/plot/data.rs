@@ -16,7 +16,8 @@ const SHADES: usize = 6;
 
 /// The target against one input, coloured by frequency: the cement paper's Figs. 2 to 6.
 pub fn against_input(samples: &dyn Samples, input: &str) -> Result<Figure> {
-    let (data, schema) = (Dataset::from_samples(samples)?, samples.schema());
+    let data = Dataset::from_samples(samples)?;
+    let schema = samples.schema();
     let input = schema.position(input)?;
     let points = |rows: &[usize]| {
         rows.iter().map(|&row| (data.values(input)[row], data.targets()[row])).collect::<Vec<_>>()
@@ -38,7 +39,8 @@ pub fn against_input(samples: &dyn Samples, input: &str) -> Result<Figure> {
 
 /// Each specimen's target against frequency, coloured by an input: the textile paper's Figs. 3 and 5.
 pub fn against_frequency(samples: &dyn Samples, coloured_by: &str) -> Result<Figure> {
-    let (data, schema) = (Dataset::from_samples(samples)?, samples.schema());
+    let data = Dataset::from_samples(samples)?;
+    let schema = samples.schema();
     let frequency =
         schema.frequency().ok_or_else(|| error!(InvalidSetting, "no input is the frequency"))?;
     let mut series = Vec::new();
@@ -88,7 +90,8 @@ pub fn sweeps<'a, N: Into<String>>(sweeps: impl IntoIterator<Item = (N, &'a Swee
 
 /// The rows by level, or by steps of an input's value, each with a name and a colour.
 fn shades(data: &Dataset, input: usize) -> Vec<(String, plotters::style::RGBColor, Vec<usize>)> {
-    let (column, values) = (&data.schema().inputs()[input], data.values(input));
+    let column = &data.schema().inputs()[input];
+    let values = data.values(input);
     let mut order: Vec<_> = (0..data.len()).collect();
     order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
     let equal: Vec<_> = order.chunk_by(|&a, &b| values[a] == values[b]).collect();
@@ -98,7 +101,8 @@ fn shades(data: &Dataset, input: usize) -> Vec<(String, plotters::style::RGBColo
         .collect();
     let last_step = (steps.len().max(2) - 1) as f64;
     let shade = |(step, rows): (usize, Vec<usize>)| {
-        let (least, greatest) = (values[rows[0]], values[rows[rows.len() - 1]]);
+        let least = values[rows[0]];
+        let greatest = values[rows[rows.len() - 1]];
         let range = || {
             format!(
                 "{} to {} {}",

@@ -132,10 +132,8 @@ impl Figure {
             .flat_map(|panel| &panel.series)
             .filter(|series| !series.name.is_empty())
             .collect();
-        let (width, height) = (
-            if columns == 1 { PANEL_SIZE.0 * 4 / 3 } else { PANEL_SIZE.0 * 2 },
-            PANEL_SIZE.1 * rows as u32,
-        );
+        let width = if columns == 1 { PANEL_SIZE.0 * 4 / 3 } else { PANEL_SIZE.0 * 2 };
+        let height = PANEL_SIZE.1 * rows as u32;
         let size = (
             width + if named.is_empty() { 0 } else { LEGEND_WIDTH },
             height + if self.caption.is_empty() { 0 } else { 26 },
@@ -152,7 +150,8 @@ impl Figure {
             panel.draw(&area)?;
         }
         for (series, y) in named.iter().take(LEGEND_ENTRIES).zip((50..).step_by(21)) {
-            let (x, style) = (width as i32, ShapeStyle::from(series.colour).stroke_width(2));
+            let x = width as i32;
+            let style = ShapeStyle::from(series.colour).stroke_width(2);
             match series.mark {
                 Mark::Dots => root.draw(&Circle::new((x + 9, y), 4, style.filled()))?,
                 Mark::Ring => root.draw(&Circle::new((x + 9, y), 6, style))?,
@@ -175,10 +174,8 @@ impl Figure {
 impl Panel {
     fn draw(&self, area: &Area<'_>) -> Drawn {
         let points = || self.series.iter().flat_map(|series| &series.points);
-        let (x, y) = (
-            self.x.fitted(points().map(|point| point.0)),
-            self.y.fitted(points().map(|point| point.1)),
-        );
+        let x = self.x.fitted(points().map(|point| point.0));
+        let y = self.y.fitted(points().map(|point| point.1));
         let longest_name = y.names.iter().map(|name| name.chars().count().min(24) as u32).max();
         let mut chart = ChartBuilder::on(area)
             .caption(printable(&self.title, 70), (FONT, 19))
@@ -198,7 +195,8 @@ impl Panel {
             .y_desc(printable(&y.label, 45))
             .draw()?;
         for Series { mark, colour, points, .. } in &self.series {
-            let (style, mut points) = (ShapeStyle::from(colour).stroke_width(2), points.clone());
+            let style = ShapeStyle::from(colour).stroke_width(2);
+            let mut points = points.clone();
             if *mark == Mark::Dots {
                 // Dots that would fall on one another are drawn once, which bounds the file's size.
                 let mut taken = HashSet::new();

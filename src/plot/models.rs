@@ -24,8 +24,8 @@ pub fn agreement<'a>(
         span(sets.iter().flat_map(|(_, set)| set.observed.iter().chain(set.predicted)).copied())
             .map(|end| (end, end));
     let panel = |(index, (name, set)): (usize, &(&str, Comparison<'_>))| {
-        let (scores, points) =
-            (set.scores()?, set.observed.iter().copied().zip(set.predicted.iter().copied()));
+        let scores = set.scores()?;
+        let points = set.observed.iter().copied().zip(set.predicted.iter().copied());
         Ok(Panel {
             title: format!(
                 "{name}: r = {}, RMSE = {}",
@@ -45,10 +45,12 @@ pub fn agreement<'a>(
 
 /// [`agreement`] for each part of a split and for all rows: Fig. 8 of both papers.
 pub fn split_agreement(model: &dyn Predict, split: &Split) -> Result<Figure> {
-    let (mut sets, mut all) = (Vec::new(), ("all", Vec::new(), Vec::new()));
+    let mut sets = Vec::new();
+    let mut all = ("all", Vec::new(), Vec::new());
     for (name, part) in split.parts() {
         let part = aligned(part, model.schema())?;
-        let (observed, predicted) = (part.targets().to_vec(), as_measured(model, &part)?);
+        let observed = part.targets().to_vec();
+        let predicted = as_measured(model, &part)?;
         all.1.extend(&observed);
         all.2.extend(&predicted);
         sets.push((name, observed, predicted));
@@ -103,7 +105,8 @@ pub fn search<R>(report: &SearchReport<R>, target: &Column) -> Figure {
         .iter()
         .map(|candidate| candidate.name.rsplit_once(' ').unwrap_or(("", &candidate.name)))
         .unzip();
-    let (lines, places) = (number_in_order(&families), number_in_order(&sizes));
+    let lines = number_in_order(&families);
+    let places = number_in_order(&sizes);
     let point = |index: usize| Some((places[index] as f64, report.candidates[index].scores?.rmse));
     let firsts = |numbers: &[usize]| crate::dataset::rows_by_label(numbers).into_iter().enumerate();
     let mut series: Vec<_> = firsts(&lines)
@@ -134,9 +137,12 @@ pub fn search<R>(report: &SearchReport<R>, target: &Column) -> Figure {
 
 /// A bar for each of the 15 most important inputs, with one standard deviation.
 pub fn importance(importance: &Importance) -> Figure {
-    let (mut y, mut series) = (Scale::linear("input"), Vec::new());
+    let mut y = Scale::linear("input");
+    let mut series = Vec::new();
     for (place, input) in importance.inputs.iter().take(15).rev().enumerate() {
-        let (rise, spread, place) = (input.rmse_increase, input.standard_deviation, place as f64);
+        let rise = input.rmse_increase;
+        let spread = input.standard_deviation;
+        let place = place as f64;
         y.names.push(input.name.clone());
         series.push(Series::new("", Mark::Bar, colour(5), [(0.0, place), (rise, place)]));
         series.push(Series::new(

@@ -218,7 +218,8 @@ impl Point {
         let by_permittivity =
             slope(Response { susceptibility: own.susceptibility * (1.0 + STEP), ..own });
 
-        let (v, mut slopes) = (self.frequency.log_ratio, self.misfit_terms);
+        let v = self.frequency.log_ratio;
+        let mut slopes = self.misfit_terms;
         slopes[CONDUCTIVITY] = by_conductivity;
         slopes[CONDUCTIVITY_BY_FREQUENCY] = by_conductivity * v;
         slopes[CONDUCTIVITY_CURVATURE] = by_conductivity * v * v;

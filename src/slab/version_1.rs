@@ -11,6 +11,7 @@ use crate::mapping::Encoding;
 use crate::physics::wave::Wave;
 use crate::physics::{Relative, conduction_loss};
 
+/// The hidden neurons that the properties share.
 const NEURONS: usize = 3;
 /// ln σ, ln(ε∞ - 1), ln Δε, ln(fᵣ/f₀) and d, when their weights are 0.
 const CENTRES: [f64; 5] = [0.0, 1.8, 0.0, 0.0, 0.0];

@@ -52,7 +52,7 @@ fn the_summary_matches_pandas() {
     let thickness = &summary.columns[3];
     assert_eq!(
         (thickness.role, thickness.unit.as_deref(), thickness.min, thickness.max),
-        ("thickness", Some("mm"), Some(4.0), Some(30.0))
+        (emishield::dataset::Role::Thickness, Some("mm"), Some(4.0), Some(30.0))
     );
     assert_abs_diff_eq!(thickness.mean.unwrap(), 13.15, epsilon = 1e-12);
     assert_abs_diff_eq!(thickness.standard_deviation.unwrap(), 9.506090785, epsilon = 1e-8);

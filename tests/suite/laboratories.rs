@@ -241,10 +241,10 @@ fn the_same_priors_suit_a_film_and_a_thick_wall() {
     }
 }
 
-#[test]
-fn ten_mix_inputs_and_a_control_without_filler_train() {
+/// 30 mixes of ten inputs to train on and 60 to test. Each draw has its own mixes and noise.
+fn ten_input_laboratory(draw: usize) -> (Dataset, Dataset) {
     let (mut rows, mut targets) = (Vec::new(), Vec::new());
-    for (mix, amounts) in scattered::<10>(90).into_iter().enumerate() {
+    for (mix, amounts) in scattered::<10>(90 * (draw + 1)).into_iter().enumerate().skip(90 * draw) {
         let filler = [0.0, 0.3, 0.6, 1.0, 1.5, 2.0][mix % 6];
         let sigma =
             0.03 + 3.0 * filler * filler * (0.4 * amounts[1] - 0.3 * amounts[2] * amounts[3]).exp();
@@ -259,13 +259,26 @@ fn ten_mix_inputs_and_a_control_without_filler_train() {
         .map(|input| format!("x{input}"))
         .chain(["thickness_mm".to_owned(), "frequency_ghz".to_owned()]);
     let data = Dataset::from_rows(Schema::new(names, "se_db").unwrap(), &rows, &targets).unwrap();
-    let (train, test) = partition(&data, |row| row >= 90);
+    partition(&data, |row| row >= 90)
+}
+
+#[test]
+fn ten_mix_inputs_and_a_control_without_filler_train() {
+    let (train, test) = ten_input_laboratory(0);
     let [one, two] =
         [1, 2].map(|threads| on_threads(threads, || Slab::trainer().fit(&train).unwrap().model));
     let rmse = one.score(&test).unwrap().rmse;
     let without_physics =
         GaussianProcess::trainer().fit(&train).unwrap().model.score(&test).unwrap().rmse;
     assert!(one == two && rmse < 0.75 * without_physics, "{rmse} and {without_physics}");
-    let [covered, below] = covered_and_unsafe(&one, &test);
-    assert!(covered > 0.8, "{covered} covered and {below} below, at an RMSE of {rmse}");
+}
+
+/// Coverage is a promise over draws: that of a single one is often ten points off.
+#[test]
+fn intervals_cover_with_ten_mix_inputs() {
+    let covered = [0, 1, 2].map(|draw| {
+        let (train, test) = ten_input_laboratory(draw);
+        covered_and_unsafe(&Slab::trainer().fit(&train).unwrap().model, &test)[0]
+    });
+    assert!((0.85..0.98).contains(&(covered.iter().sum::<f64>() / 3.0)), "{covered:?}");
 }

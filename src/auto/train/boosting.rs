@@ -116,8 +116,9 @@ impl Trees {
         let mut residuals: Vec<_> =
             data.targets.iter().map(|target| (target - mean) / unit).collect();
         let depth = (data.len().ilog2().saturating_sub(2) as usize).clamp(2, MAX_DEPTH);
-        let (mut table, mut leaf_of, mut sample) =
-            (vec![[[0.0; 1 << (MAX_DEPTH - 1)]; 2]; BINS], vec![0u8; data.len()], Vec::new());
+        let mut table = vec![[[0.0; 1 << (MAX_DEPTH - 1)]; 2]; BINS];
+        let mut leaf_of = vec![0u8; data.len()];
+        let mut sample = Vec::new();
 
         let mut grow = |_| {
             sample.clear();

@@ -47,7 +47,8 @@ pub(super) fn weigh(
 
 /// Each fold's matrix sums the products of each two candidates' errors, so a blend's squared error is wᵀ·M·w.
 fn choose(folds: &[&Array2<f64>]) -> Vec<f64> {
-    let (count, mut random) = (folds[0].nrows(), Random::new(0, 0));
+    let count = folds[0].nrows();
+    let mut random = Random::new(0, 0);
     let mut weights = Array1::zeros(count);
     for _ in 0..RESAMPLES {
         let mut products = Array2::zeros((count, count));
@@ -76,8 +77,8 @@ fn choose(folds: &[&Array2<f64>]) -> Vec<f64> {
 
 /// How often each candidate is picked, by greedy selection with replacement (Caruana et al. 2004).
 fn picks(products: &Array2<f64>) -> Array1<f64> {
-    let (mut counts, mut overlaps) =
-        (Array1::zeros(products.nrows()), Array1::<f64>::zeros(products.nrows()));
+    let mut counts = Array1::zeros(products.nrows());
+    let mut overlaps = Array1::<f64>::zeros(products.nrows());
     let least = products.diag().fold(f64::INFINITY, |least, &error| least.min(error));
     let is_a_contender = |&candidate: &usize| products[[candidate, candidate]] <= CONTENDER * least;
     for _ in 0..PICKS {

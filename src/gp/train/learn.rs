@@ -139,7 +139,8 @@ impl Learnt {
         folds.predict(watcher, |fold| {
             let (process, _) = fit(&fold.train(), self.form, seed)?;
             let test = fold.test();
-            let (rows, width) = (row_major(test.inputs()), test.inputs().ncols());
+            let rows = row_major(test.inputs());
+            let width = test.inputs().ncols();
             let mut estimates =
                 Estimates { values: vec![0.0; test.len()], doubts: vec![f64::NAN; test.len()] };
             process.evaluate(width, &rows, &mut estimates.values);

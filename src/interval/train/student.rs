@@ -33,7 +33,8 @@ impl Student {
                 variance = mean(&|r| (tail + 1.0) * r * r / (tail + r * r / variance))
                     .max(f64::MIN_POSITIVE);
             }
-            let (scale, log_density) = (variance.sqrt(), student_log_density(tail));
+            let scale = variance.sqrt();
+            let log_density = student_log_density(tail);
             let likelihood = mean(&|r| log_density(r / scale)) - scale.ln();
             if likelihood > best.0 {
                 let from_few_groups = (count_labels(&labels) as f64 - 1.0).max(2.0);

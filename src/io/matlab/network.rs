@@ -175,10 +175,9 @@ impl<'a> Walk<'a> {
     /// Adds the layer `repmat(b,1,Q) + W*a`, if that is what `net` says.
     fn layer(&mut self, net: &str, activation: Activation) -> Result<bool> {
         let number = self.layers.len() + 1;
-        let (biases, weights) = (
-            format!("b{number}"),
-            if number == 1 { "IW1_1".to_owned() } else { format!("LW{number}_{}", number - 1) },
-        );
+        let biases = format!("b{number}");
+        let weights =
+            if number == 1 { "IW1_1".to_owned() } else { format!("LW{number}_{}", number - 1) };
         let biased = net
             .strip_prefix(&format!("repmat({biases},1,Q)+"))
             .or_else(|| net.strip_prefix(&format!("{biases}+")));
@@ -242,7 +241,9 @@ impl<'a> Walk<'a> {
     fn mappings(&self, step: &str) -> Result<Vec<MinMax>> {
         let [offsets, gains, least] =
             ["xoffset", "gain", "ymin"].map(|field| self.constant(&format!("{step}_{field}")));
-        let (offsets, gains, least) = (offsets?, gains?, least?);
+        let offsets = offsets?;
+        let gains = gains?;
+        let least = least?;
         ensure!(
             offsets.len() == gains.len() && least.len() == 1,
             InvalidData,

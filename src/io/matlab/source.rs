@@ -52,7 +52,9 @@ pub(super) fn statements(text: &str) -> Vec<Statement> {
 pub(super) fn matrix(text: &str) -> Option<Array2<f64>> {
     let text = text.trim();
     let inner = text.strip_prefix('[').and_then(|inner| inner.strip_suffix(']')).unwrap_or(text);
-    let (mut values, mut rows, mut width) = (Vec::new(), 0, None);
+    let mut values = Vec::new();
+    let mut rows = 0;
+    let mut width = None;
     for row in inner.split(';').filter(|row| !row.trim().is_empty()) {
         let start = values.len();
         for word in

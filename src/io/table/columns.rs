@@ -78,9 +78,10 @@ impl Table {
     }
 
     pub(in crate::io) fn labels(&self, column: usize) -> Result<Labels> {
-        let (mut labels, mut numbers) =
-            (Labels { names: Vec::new(), rows: Vec::with_capacity(self.len()) }, HashMap::new());
-        let (mut previous, last_rows) = (None, self.len().saturating_sub(3));
+        let mut labels = Labels { names: Vec::new(), rows: Vec::with_capacity(self.len()) };
+        let mut numbers = HashMap::new();
+        let mut previous = None;
+        let last_rows = self.len().saturating_sub(3);
         for (row, cell) in self.cells(column).enumerate() {
             if previous.replace(cell) == Some(cell) {
                 labels.rows.push(labels.rows[row - 1]);

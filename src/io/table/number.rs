@@ -34,7 +34,9 @@ pub(super) enum Notation {
 impl Notation {
     /// Goes by the cells that only one mark can explain.
     pub(super) fn find<'a>(cells: impl Iterator<Item = &'a str>, delimiter: u8) -> Self {
-        let (mut points, mut commas, mut either) = (0, 0, false);
+        let mut points = 0;
+        let mut commas = 0;
+        let mut either = false;
         for cell in cells
             .filter(|cell| cell.contains(['.', ',']))
             .map(|cell| cell.trim_end_matches(['%', ' ']))

@@ -64,10 +64,9 @@ impl Parser {
     fn keyword(&mut self, line: &str) -> Result<()> {
         let (keyword, value) =
             line.split_once(']').ok_or_else(|| error!(InvalidData, "a keyword lacks its `]`"))?;
-        let (keyword, value) = (
-            keyword.replace(['_', '-'], " ").split_whitespace().collect::<Vec<_>>().join(" "),
-            value.trim(),
-        );
+        let keyword =
+            keyword.replace(['_', '-'], " ").split_whitespace().collect::<Vec<_>>().join(" ");
+        let value = value.trim();
         let count = || {
             value.parse().map_err(|_| {
                 error!(InvalidData, "[{keyword}] needs a whole number, not {}", text::quoted(value))
@@ -216,7 +215,9 @@ impl Parser {
 
 /// The size of the frequency unit and the format, from what follows `#`.
 fn parse_options(line: &str) -> Result<(f64, Format)> {
-    let (mut hz_per_unit, mut format, mut after_r) = (1e9, Format::MagnitudeAngle, false);
+    let mut hz_per_unit = 1e9;
+    let mut format = Format::MagnitudeAngle;
+    let mut after_r = false;
     for word in line.split_whitespace() {
         let is_impedance = |word: &str| {
             !word.is_empty() && word.chars().all(|c| c.is_ascii_digit() || "()+-.,ej".contains(c))

@@ -2,20 +2,17 @@
 
 use std::cell::Cell;
 
-use fearless_simd::{Level, Simd, dispatch};
 use ndarray::{Array2, ArrayViewMut2, ShapeBuilder, s};
 
 use crate::Result;
 use crate::dataset::Checked;
 use crate::linalg::LinearSolver;
 use crate::mapping::{Feature, MinMax};
-use crate::numeric::kernel::{LANES, Lanes, transpose, with_scratch};
+use crate::numeric::kernel::{LANES, for_each_strip, with_scratch};
 
-thread_local! {
-    static STRIP: Cell<Vec<Lanes>> = const { Cell::new(Vec::new()) };
-    static BLOCK: Cell<Vec<f64>> = const { Cell::new(Vec::new()) };
-}
+thread_local!(static BLOCK: Cell<Vec<f64>> = const { Cell::new(Vec::new()) });
 
+/// Rows that are factorised together, which stay in the cache.
 const BLOCK_ROWS: usize = 512;
 
 /// The solution of a least-squares problem in scaled units.
@@ -96,35 +93,37 @@ fn triangle(
     target: MinMax,
     solver: &dyn LinearSolver,
 ) -> Result<Array2<f64>> {
-    let (width, order) = (data.spans.len(), usize::from(intercept) + features.len() + 1);
+    let width = data.spans.len();
+    let order = usize::from(intercept) + features.len() + 1;
     let mut r = Array2::zeros((order, order));
-    with_scratch(&STRIP, width, Lanes::ZERO, |strip| {
-        with_scratch(&BLOCK, order * BLOCK_ROWS + 8, 0.0, |scratch| {
-            let aligned = scratch.as_ptr().align_offset(64).min(8);
-            for (index, targets) in data.targets.chunks(BLOCK_ROWS).enumerate() {
-                // Rows of zeros fill the last strip, and change nothing.
-                let height = targets.len().next_multiple_of(LANES);
-                let block = &mut scratch[aligned..][..order * height];
-                dispatch!(Level::new(), simd => {
-                    let (ones, rest) = block.split_at_mut(usize::from(intercept) * height);
-                    let (columns, last) = rest.split_at_mut(features.len() * height);
-                    ones.fill(1.0);
-                    for first in (0..height).step_by(LANES) {
-                        transpose(simd.level(), &data.inputs[(index * BLOCK_ROWS + first) * width..], strip);
-                        for (c, feature) in features.iter().enumerate() {
-                            columns[c * height + first..][..LANES].copy_from_slice(&feature.each(strip[feature.input].0));
-                        }
+    with_scratch(&BLOCK, order * BLOCK_ROWS + 8, 0.0, |scratch| {
+        let aligned = scratch.as_ptr().align_offset(64).min(8);
+        for (rows, targets) in
+            data.inputs.chunks(BLOCK_ROWS * width).zip(data.targets.chunks(BLOCK_ROWS))
+        {
+            let height = targets.len().next_multiple_of(LANES);
+            let block = &mut scratch[aligned..][..order * height];
+            let (ones, rest) = block.split_at_mut(usize::from(intercept) * height);
+            let (columns, last) = rest.split_at_mut(features.len() * height);
+            ones.fill(1.0);
+            for_each_strip(
+                rows,
+                width,
+                #[inline(always)]
+                |first_row, strip| {
+                    for (column, feature) in features.iter().enumerate() {
+                        columns[column * height + first_row..][..LANES]
+                            .copy_from_slice(&feature.each(strip[feature.input].0));
                     }
-                    for (to, &from) in last.iter_mut().zip(targets) {
-                        *to = target.apply(from);
-                    }
-                });
-                block.chunks_exact_mut(height).for_each(|column| column[targets.len()..].fill(0.0));
-                let mut block = ArrayViewMut2::from_shape((height, order).f(), block)
-                    .expect("the block was cut to this shape");
-                solver.update_qr(&mut r, &mut block)?;
-            }
-            Ok(r)
-        })
+                },
+            );
+            last.iter_mut().zip(targets).for_each(|(to, &from)| *to = target.apply(from));
+            // Rows of zeros fill the last strip, and change nothing.
+            block.chunks_exact_mut(height).for_each(|column| column[targets.len()..].fill(0.0));
+            let mut block = ArrayViewMut2::from_shape((height, order).f(), block)
+                .expect("the block was cut to this shape");
+            solver.update_qr(&mut r, &mut block)?;
+        }
+        Ok(r)
     })
 }

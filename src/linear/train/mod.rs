@@ -151,8 +151,9 @@ impl LinearTrainer {
         // Past this, the other rows barely determine the fit: a column may be lost, so it is trained afresh.
         const AMPLIFICATION: f64 = 1e4;
         let order = known.order();
-        let (mut values, mut shares, mut change) =
-            (vec![0.0; fold.len()], vec![Vec::new(); fold.len()], vec![0.0; order]);
+        let mut values = vec![0.0; fold.len()];
+        let mut shares = vec![Vec::new(); fold.len()];
+        let mut change = vec![0.0; order];
         for ((&position, value), share) in fold.iter().zip(&mut values).zip(&mut shares) {
             let row = data.rows().nth(position)?;
             model.evaluate(row, std::slice::from_mut(value));
@@ -168,7 +169,9 @@ impl LinearTrainer {
                 .then(|| vec![values[0] - dot(share, &change) / rest]);
         }
         let q = Array2::from_shape_vec((fold.len(), order), shares.concat()).ok()?;
-        let (removed, ones, mut diagonal) = (-q.t().dot(&q), vec![1.0; order], vec![0.0; order]);
+        let removed = -q.t().dot(&q);
+        let ones = vec![1.0; order];
+        let mut diagonal = vec![0.0; order];
         self.solver.inverse_diagonal(&removed, &ones, &mut diagonal).ok()?;
         self.solver.solve(&removed, &ones, &mut change).ok()?;
         let held_out = values.iter().zip(&shares).map(|(value, share)| value - dot(share, &change));

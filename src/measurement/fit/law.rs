@@ -75,8 +75,8 @@ impl Law {
             ("strength", Role::Addition),
             ("relaxation_time_s", Role::Time),
         ];
-        let (conductivity, exponent) =
-            (("conductivity_s_per_m", Role::Conductivity), ("exponent", Role::Exponent));
+        let conductivity = ("conductivity_s_per_m", Role::Conductivity);
+        let exponent = ("exponent", Role::Exponent);
         match self {
             Self::Constant => vec![("real", Role::Real), ("loss", Role::Addition)],
             Self::Conductive => vec![("permittivity", Role::Real), conductivity],

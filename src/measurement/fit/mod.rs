@@ -23,6 +23,8 @@ use law::Role;
 const SEARCH_POINTS: usize = 64;
 /// A parameter is determined if its standard error is under this share of it.
 const TOLERANCE: f64 = 0.2;
+/// The 95% point of χ² with two degrees of freedom, those of ε′ and ε″.
+const CHI_SQUARED_95: f64 = 6.0;
 
 /// Settings to fit a permittivity law to the magnitudes of a slab's S21 and, if measured, S11.
 ///
@@ -53,7 +55,11 @@ pub struct MaterialFit {
 }
 
 /// A point with its wave, whose frequency and angle have been checked.
-type Probe = (Point, Wave);
+#[derive(Clone, Copy)]
+struct Probe {
+    point: Point,
+    wave: Wave,
+}
 
 impl MaterialFit {
     /// For a slab of this thickness, at normal incidence.
@@ -73,7 +79,7 @@ impl MaterialFit {
         let probes = sweep
             .points()
             .iter()
-            .map(|&point| Ok((point, Wave::new(point.frequency_hz, self.incidence)?)))
+            .map(|&point| Ok(Probe { point, wave: Wave::new(point.frequency_hz, self.incidence)? }))
             .collect::<Result<Vec<_>>>()?;
         let (names, roles): (Vec<_>, Vec<_>) = self.law.parameters().into_iter().unzip();
         ensure!(
@@ -83,8 +89,8 @@ impl MaterialFit {
             roles.len() + 1,
             probes.len()
         );
-        let band_hz = [probes[0].0.frequency_hz, probes[probes.len() - 1].0.frequency_hz];
-        let middle_hz = probes[probes.len() / 2].0.frequency_hz;
+        let band_hz = [probes[0].point.frequency_hz, probes[probes.len() - 1].point.frequency_hz];
+        let middle_hz = probes[probes.len() / 2].point.frequency_hz;
 
         let minima = self.minima(&probes, &roles, middle_hz);
         let (cost, best) = minima
@@ -115,7 +121,7 @@ impl MaterialFit {
         // A rival is inside the 95% region of the best fit, yet a different material.
         let rivals = minima
             .iter()
-            .take_while(|(other, _)| *other <= cost + 6.0 * variance + 1e-12)
+            .take_while(|(other, _)| *other <= cost + CHI_SQUARED_95 * variance + 1e-12)
             .filter_map(|(_, values)| self.law.at(values, middle_hz).ok());
         if let Some(rival) = rivals.into_iter().find(|rival| {
             (rival.complex() - centre.complex()).norm() > TOLERANCE * centre.complex().norm()
@@ -136,7 +142,7 @@ impl MaterialFit {
     fn misfit(&self, probes: &[Probe], values: &[f64], residuals: &mut [f64]) {
         let (transmissions, reflections) = residuals.split_at_mut(probes.len());
         let mut reflections = reflections.iter_mut();
-        for ((point, wave), transmission) in probes.iter().zip(transmissions) {
+        for (Probe { point, wave }, transmission) in probes.iter().zip(transmissions) {
             let permittivity = self
                 .law
                 .at(values, point.frequency_hz)
@@ -229,8 +235,8 @@ impl MaterialFit {
                     residuals,
                 );
             });
-        let (mut gram, mut diagonal) =
-            (Array2::zeros((best.len(), best.len())), vec![0.0; best.len()]);
+        let mut gram = Array2::zeros((best.len(), best.len()));
+        let mut diagonal = vec![0.0; best.len()];
         curve.normal_equations(&scaled, &mut gram, &mut diagonal);
         // The shift keeps one idle parameter from hiding the errors of the rest.
         const SHIFT: f64 = 1e-8;
@@ -247,7 +253,7 @@ impl MaterialFit {
 }
 
 fn count_residuals(probes: &[Probe]) -> usize {
-    probes.len() + probes.iter().filter(|(point, _)| point.reflection.is_some()).count()
+    probes.len() + probes.iter().filter(|probe| probe.point.reflection.is_some()).count()
 }
 
 /// How many independent values these are worth, from their autocorrelation up to its first zero.

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::mlp::Activation;
-use crate::mlp::network::Shape;
+use crate::numeric::network::Shape;
 use crate::util::random::Random;
 
 /// Nguyen and Widrow (1990): random directions of one length, with biases that spread the neurons'
@@ -14,12 +14,11 @@ pub(super) fn nguyen_widrow(
     random: &mut Random,
 ) -> Vec<f64> {
     let mut weights = Vec::new();
-    let (mut centre, mut half_range) = (
-        input_range.start().midpoint(*input_range.end()),
-        (input_range.end() - input_range.start()) / 2.0,
-    );
+    let mut centre = input_range.start().midpoint(*input_range.end());
+    let mut half_range = (input_range.end() - input_range.start()) / 2.0;
     for (index, shape) in shapes.iter().enumerate() {
-        let (neurons, inputs) = (shape.neurons as f64, shape.inputs as f64);
+        let neurons = shape.neurons as f64;
+        let inputs = shape.inputs as f64;
         let active_range = match shape.activation {
             _ if index + 1 == shapes.len() => None,
             Activation::Tansig => Some(2.0),

@@ -1,26 +1,22 @@
 //! Training a network: from settings and samples to a model and its report.
 
 mod initial;
-mod objective;
-mod plan;
 mod report;
 mod settings;
 #[cfg(test)]
 mod tests;
 
-use fearless_simd::Level;
-
-use objective::Objective;
 pub use report::{Epoch, MlpReport};
 pub use settings::{Algorithm, MlpTrainer};
 
-use super::network::count_weights;
 use super::{Activation, Ensemble, Mlp, Network};
 use crate::Result;
 use crate::dataset::{Checked, Dataset, Samples, Split, Splitter, aligned};
 use crate::error::ensure;
 use crate::mapping::{Encoding, Logarithms, MinMax};
 use crate::model::{Domain, Fit, Fitted, Predict};
+use crate::numeric::kernel::Level;
+use crate::numeric::network::{Objective, Shape, count_weights};
 pub use crate::numeric::optimize::{Damping, Stop};
 use crate::numeric::optimize::{Decay, LeastSquares, Lm, Optimizer, Rprop, Rules, Scg, minimize};
 use crate::util::random::Random;
@@ -187,12 +183,13 @@ impl MlpTrainer {
         watched: [Option<&Dataset>; 2],
     ) -> Result<(Network, MlpReport)> {
         let Network { shapes, mut weights } = self.untrained(encoding.len(), stream)?;
-        let objective =
-            |data: &Checked<'_>| Objective::new(Level::new(), &shapes, encoding, target, data);
+        let objective_of =
+            |data: &Checked<'_>| objective(Level::new(), &shapes, encoding, target, data);
         let [validation, test] = watched.map(|part| {
-            part.map(|part| Checked::new(part).map(|part| objective(&part))).transpose()
+            part.map(|part| Checked::new(part).map(|part| objective_of(&part))).transpose()
         });
-        let (mut training, mut watched) = (objective(data), [validation?, test?]);
+        let mut training = objective_of(data);
+        let mut watched = [validation?, test?];
         let to_physical = target.gain().powi(-2);
         let rules = Rules {
             epochs: self.epochs,
@@ -202,8 +199,8 @@ impl MlpTrainer {
         let max_failures =
             self.max_failures.or(self.algorithm.max_failures()).filter(|_| watched[0].is_some());
 
-        let (mut history, mut best) =
-            (Vec::<Epoch>::with_capacity(self.epochs.min(1000) + 1), (0, weights.clone()));
+        let mut history = Vec::<Epoch>::with_capacity(self.epochs.min(1000) + 1);
+        let mut best = (0, weights.clone());
         let mut optimizer = self.optimizer(&mut training, weights.len());
         let stop = minimize(&mut *optimizer, &mut weights, rules, |weights, mse| {
             let [validation_mse, test_mse] = watched.each_mut().map(|part| {
@@ -274,6 +271,25 @@ impl MlpTrainer {
             Algorithm::Rprop => Box::new(Rprop::new(objective, weights)),
         }
     }
+}
+
+/// A network's error on some rows, in mapped units.
+fn objective(
+    level: Level,
+    shapes: &[Shape],
+    encoding: &Encoding,
+    target: MinMax,
+    data: &Checked<'_>,
+) -> Objective {
+    let targets: Vec<_> = data.targets.iter().map(|&value| target.apply(value)).collect();
+    Objective::new(
+        level,
+        shapes,
+        (&data.inputs, data.spans.len()),
+        &targets,
+        #[inline(always)]
+        |inputs, features| encoding.encode(inputs, features),
+    )
 }
 
 /// The domain of the training rows, and of the validation rows on which the weights were chosen,

@@ -9,8 +9,8 @@ use crate::Result;
 use crate::error::ensure;
 use crate::linalg::{LinearSolver, PureRust};
 use crate::mapping::Logarithms;
-use crate::mlp::network::Shape;
 use crate::mlp::{Activation, Mlp};
+use crate::numeric::network::Shape;
 use crate::util::watch::Watcher;
 
 /// How the weights are found.
@@ -219,7 +219,8 @@ impl MlpTrainer {
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        let (layers, given) = (self.hidden.len(), self.activations.len());
+        let layers = self.hidden.len();
+        let given = self.activations.len();
         ensure!(
             !self.hidden.contains(&0),
             InvalidSetting,

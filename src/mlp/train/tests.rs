@@ -6,11 +6,12 @@ use ndarray::{Array1, Array2};
 use super::*;
 use crate::dataset::Schema;
 use crate::mlp::Activation::{Linear, Logsig, Tansig};
-use crate::mlp::network::Shape;
+use crate::numeric::network::Statistic;
 use crate::numeric::optimize::FirstOrder;
 
 fn plain(shapes: &[Shape], weights: &[f64], row: &[f64]) -> f64 {
-    let (mut values, mut weights) = (row.to_vec(), weights.iter());
+    let mut values = row.to_vec();
+    let mut weights = weights.iter();
     for shape in shapes {
         let mut neuron = |_| {
             let sum = weights.next().unwrap()
@@ -32,7 +33,8 @@ fn check(rows: usize, inputs: usize, trainer: &MlpTrainer) {
     let x = Array2::from_shape_fn((rows, inputs), |_| random.signed());
     let data =
         Dataset::new(schema.clone(), x, Array1::from_shape_fn(rows, |_| random.signed())).unwrap();
-    let (checked, shapes) = (Checked::new(&data).unwrap(), trainer.shapes(inputs));
+    let checked = Checked::new(&data).unwrap();
+    let shapes = trainer.shapes(inputs);
     let weights: Vec<_> = (0..count_weights(&shapes).unwrap()).map(|_| random.signed()).collect();
     let outputs = |weights: &[f64]| {
         checked.rows().map(|row| plain(&shapes, weights, row)).collect::<Array1<f64>>()
@@ -51,13 +53,14 @@ fn check(rows: usize, inputs: usize, trainer: &MlpTrainer) {
         };
         column.assign(&((moved(1e-5) - moved(-1e-5)) / 2e-5));
     }
-    let (jtj, jte) = (jacobian.t().dot(&jacobian), jacobian.t().dot(&residuals).to_vec());
+    let jtj = jacobian.t().dot(&jacobian);
+    let jte = jacobian.t().dot(&residuals).to_vec();
 
     let members = vec![Network { shapes: shapes.clone(), weights: weights.clone() }];
     let body = Ensemble::new(Encoding::plain(&schema), members, MinMax::IDENTITY).unwrap();
     for level in crate::numeric::kernel::levels() {
         let mut values = vec![0.0; rows];
-        body.by_strips(level, inputs, &checked.inputs, &mut values, false);
+        body.by_strips(level, inputs, &checked.inputs, &mut values, Statistic::Mean);
         assert_abs_diff_eq!(&values[..], expected.as_slice().unwrap(), epsilon = 1e-13);
         assert_eq!(
             body.of_one(level, &checked.inputs[..inputs]),
@@ -65,9 +68,10 @@ fn check(rows: usize, inputs: usize, trainer: &MlpTrainer) {
             "one row and a batch give the same bits"
         );
 
-        let objective = || Objective::new(level, &shapes, body.encoding(), body.target(), &checked);
-        let (mut gram, mut gradient, tolerance) =
-            (Array2::zeros((count, count)), vec![0.0; count], 1e-8 * rows as f64);
+        let objective = || objective(level, &shapes, body.encoding(), body.target(), &checked);
+        let mut gram = Array2::zeros((count, count));
+        let mut gradient = vec![0.0; count];
+        let tolerance = 1e-8 * rows as f64;
         let mut second_order = objective();
         // A pass at other weights must leave nothing stale behind.
         second_order.cost(&vec![0.1; count]);

@@ -2,12 +2,10 @@
 
 use std::borrow::Borrow;
 
-use fearless_simd::{Level, Simd, dispatch};
-
-use super::{Category, Cloud, Domain, Gap, Pair, STRIP};
+use super::{Category, Cloud, Domain, Gap, Pair};
 use crate::dataset::{Column, Schema};
 use crate::error::error;
-use crate::numeric::kernel::{LANES, Lanes, transpose, with_scratch, within};
+use crate::numeric::kernel::{LANES, all_within, for_each_strip, vectorized};
 use crate::util::text;
 use crate::{Error, Refusal, Rule};
 
@@ -51,20 +49,21 @@ impl Domain {
         let [lows, highs] = [0, 1]
             .map(|end| self.ranges.iter().map(|range| range[end]).collect::<Vec<_>>().repeat(8));
         move |rows, results| {
-            rows.len() == results.len() * width
-                && with_scratch(&STRIP, width, Lanes::ZERO, |strip| {
-                    dispatch!(Level::new(), simd => {
-                        let mut inside = results.iter().fold(true, |all, &value| all & self.admits_result(value));
-                        if self.is_box() {
-                            return inside && within(simd, rows, &lows, &highs);
-                        }
-                        for start in (0..rows.len()).step_by(LANES * width) {
-                            transpose(simd.level(), &rows[start..], strip);
-                            inside &= self.breach::<LANES, _>(strip).is_none();
-                        }
-                        inside
-                    })
-                })
+            let admit_results = vectorized(
+                #[inline(always)]
+                || results.iter().fold(true, |all, &value| all & self.admits_result(value)),
+            );
+            let mut inside = admit_results && rows.len() == results.len() * width;
+            if !inside || self.is_box() {
+                return inside && all_within(rows, &lows, &highs);
+            }
+            for_each_strip(
+                rows,
+                width,
+                #[inline(always)]
+                |_, strip| inside &= self.breach::<LANES, _>(strip).is_none(),
+            );
+            inside
         }
     }
 

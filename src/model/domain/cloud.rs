@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use super::pair::Axis;
+use crate::numeric::kernel::{Axis, InverseRoot, Survey};
 
 /// The spread, as a share of each range, that is added in every direction. An exact relation
 /// between inputs may then be broken by rounding, and by little more.
@@ -21,30 +21,27 @@ pub(crate) struct Cloud {
 }
 
 impl Cloud {
-    /// From the lower triangle of the covariance of the inputs, each as a share of its range.
-    pub(super) fn new(axes: &[Axis], centre: Vec<f64>, mut matrix: Vec<f64>) -> Self {
-        let inputs: Vec<_> = axes.iter().map(|axis| axis.input).collect();
-        let at = |i: usize, j: usize| i * (i + 1) / 2 + j;
-        // Row i of L⁻¹ follows from the rows above it, which have already replaced the covariance.
-        let mut factor_row = vec![0.0; inputs.len()];
-        for i in 0..inputs.len() {
-            let (above, row) = matrix.split_at_mut(at(i, 0));
-            for j in 0..i {
-                factor_row[j] = (0..=j).map(|k| above[at(j, k)] * row[k]).sum();
-            }
-            let unexplained = row[i] - factor_row[..i].iter().map(|l| l * l).sum::<f64>();
-            row[i] = 1.0 / (unexplained.max(0.0) + THICKNESS * THICKNESS).sqrt();
-            for k in 0..i {
-                row[k] = -row[i] * (k..i).map(|j| factor_row[j] * above[at(j, k)]).sum::<f64>();
-            }
+    /// Around the mean of some axes, if there are any.
+    pub(super) fn new(axes: &[Axis], survey: &Survey) -> Option<Self> {
+        if axes.is_empty() {
+            return None;
         }
-        for i in 0..inputs.len() {
-            matrix[at(i, 0)..=at(i, i)]
-                .iter_mut()
-                .zip(axes)
-                .for_each(|(entry, axis)| *entry *= axis.scale);
+        let root = InverseRoot::of(&survey.covariance, &vec![THICKNESS * THICKNESS; axes.len()])?;
+        let mut whitening = Vec::with_capacity(axes.len() * (axes.len() + 1) / 2);
+        for row in 0..axes.len() {
+            whitening
+                .extend(root.row(row).iter().zip(axes).map(|(entry, axis)| entry * axis.scale));
         }
-        Self { inputs, centre, whitening: matrix, binds: true }
+        Some(Self {
+            inputs: axes.iter().map(|axis| axis.input).collect(),
+            centre: axes
+                .iter()
+                .zip(&survey.means)
+                .map(|(axis, mean)| axis.least + mean / axis.scale)
+                .collect(),
+            whitening,
+            binds: true,
+        })
     }
 
     /// Moves the edge to this squared distance.

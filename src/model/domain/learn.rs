@@ -1,11 +1,8 @@
 //! Finding the region that training rows cover.
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
-
-use super::pair::{self, Axis};
-use super::{Category, Cloud, Domain, EVERYTHING, Gap, Pair, STRIP};
+use super::{Category, Cloud, Domain, EVERYTHING, Gap, Pair, pair};
 use crate::dataset::Checked;
-use crate::numeric::kernel::{LANES, Lanes, transpose, with_scratch};
+use crate::numeric::kernel::{Axis, LANES, Lanes, Survey, for_each_strip};
 use crate::util::span::{ROUNDING, is_constant};
 
 /// How far past the data an input may go, as a share of its range.
@@ -69,51 +66,49 @@ impl Domain {
                 axes.push(Axis { input, least, scale: 1.0 / (greatest - least) });
             }
         }
-        with_scratch(&STRIP, data.spans.len() + JOINT_INPUTS, Lanes::ZERO, |scratch| {
-            dispatch!(Level::new(), simd => domain.tighten(simd, data, &axes, scratch));
-        });
+        domain.tighten(data, &axes);
         domain
     }
 
     /// Adds the gaps, the pairs and the cloud.
-    #[inline(always)]
-    fn tighten<S: Simd>(
-        &mut self,
-        simd: S,
-        data: &Checked<'_>,
-        axes: &[Axis],
-        scratch: &mut [Lanes],
-    ) {
+    fn tighten(&mut self, data: &Checked<'_>, axes: &[Axis]) {
         let width = data.spans.len();
-        let (strip, scratch) = scratch.split_at_mut(width);
         let joint = &axes[..axes.len().min(JOINT_INPUTS)];
-        let mut middles = Middles::new(simd, axes);
         let mut grids = Grids::new(joint);
-        let mut moments = Moments::new(simd, joint);
-        for (index, start) in (0..data.len()).step_by(LANES).enumerate() {
-            transpose(simd.level(), &data.inputs[start * width..], strip);
-            // Ordinary data soon shows that it has no gap and no empty corner.
-            let prune = (index + 1).is_power_of_two();
-            middles.add(simd, strip, prune);
-            grids.add(strip, prune);
-            moments.add(simd, strip, data.len() - start, scratch);
-        }
-        (self.gaps, self.pairs) = (middles.gaps(), grids.pairs());
-        if joint.is_empty() {
-            return;
-        }
+        let survey = Survey::of(
+            &data.inputs,
+            width,
+            axes,
+            joint.len(),
+            GAP,
+            #[inline(always)]
+            |strip, prune| grids.add(strip, prune),
+        );
+        let gap = |&(axis, [below, above]): &(Axis, [f64; 2])| Gap {
+            input: axis.input,
+            between: [below + MARGIN, above - MARGIN].map(|share| axis.least + share / axis.scale),
+        };
+        self.gaps = survey.gaps.iter().map(gap).collect();
+        self.pairs = grids.pairs();
 
-        let cloud = moments.cloud(data.len());
+        let Some(cloud) = Cloud::new(joint, &survey) else { return };
+        // An edge past the whole box would never bind, so the distances are needed only until then.
         let enough = cloud.furthest_in(&self.ranges);
         let mut edge = 0.0_f64;
-        for start in (0..data.len()).step_by(LANES) {
-            transpose(simd.level(), &data.inputs[start * width..], strip);
-            let [a, b, c, d] = Lanes(cloud.squared_distances::<LANES, _>(strip)).load(simd).parts();
-            edge = edge.max(REACH * REACH * a.max(b).max(c.max(d)).reduce_max());
-            if edge > enough {
-                break;
-            }
-        }
+        for_each_strip(
+            &data.inputs,
+            width,
+            #[inline(always)]
+            |_, strip| {
+                if edge <= enough {
+                    let squares = cloud.squared_distances::<LANES, _>(strip);
+                    // Squares are not negative, so their bits order them, which unlike `f64::max` vectorises.
+                    let furthest =
+                        squares.iter().fold(0, |furthest, square| square.to_bits().max(furthest));
+                    edge = edge.max(REACH * REACH * f64::from_bits(furthest));
+                }
+            },
+        );
         self.cloud = Some(cloud.with_edge(edge, &self.ranges));
     }
 }
@@ -132,50 +127,6 @@ pub(crate) fn without_margin([low, high]: [f64; 2]) -> [f64; 2] {
     let greatest = (high + MARGIN * least) / (1.0 + MARGIN);
     // Ten digits drop the allowance for rounding, and give back the values as they were typed.
     [least, greatest.max(least)].map(|end| crate::util::text::rounded(end, 10))
-}
-
-/// The values nearest to the middle of each range, from below and above, as shares of the range.
-/// A gap takes up more than half of a range, so it must hold the middle.
-struct Middles<S: Simd>(Vec<(Axis, [f64x8<S>; 2])>);
-
-impl<S: Simd> Middles<S> {
-    #[inline(always)]
-    fn new(simd: S, axes: &[Axis]) -> Self {
-        let ends = [f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0)];
-        Self(axes.iter().map(|&axis| (axis, ends)).collect())
-    }
-
-    #[inline(always)]
-    fn add(&mut self, simd: S, strip: &[Lanes], prune: bool) {
-        for (axis, [below, above]) in &mut self.0 {
-            for share in ((strip[axis.input].load(simd) - axis.least) * axis.scale).parts() {
-                let is_below = share.simd_lt(0.5);
-                (*below, *above) = (
-                    is_below.select(share.max(*below), *below),
-                    is_below.select(*above, share.min(*above)),
-                );
-            }
-        }
-        if prune {
-            self.0.retain(|(_, nearest)| Self::gap(nearest).is_some());
-        }
-    }
-
-    fn gap([below, above]: &[f64x8<S>; 2]) -> Option<[f64; 2]> {
-        let (below, above) =
-            (below.into_iter().fold(0.0, f64::max), above.into_iter().fold(1.0, f64::min));
-        (above - below > GAP).then_some([below + MARGIN, above - MARGIN])
-    }
-
-    fn gaps(self) -> Vec<Gap> {
-        let gap = |(axis, nearest): &(Axis, _)| {
-            Some(Gap {
-                input: axis.input,
-                between: Self::gap(nearest)?.map(|share| axis.least + share / axis.scale),
-            })
-        };
-        self.0.iter().filter_map(gap).collect()
-    }
 }
 
 /// The occupied cells of the grid over each two inputs.
@@ -202,59 +153,5 @@ impl Grids {
 
     fn pairs(self) -> Vec<Pair> {
         self.0.into_iter().filter_map(|(axes, occupied)| Pair::new(axes, occupied)).collect()
-    }
-}
-
-/// Sums of the inputs and of their products, with each input as a share of its range.
-struct Moments<'a, S: Simd> {
-    axes: &'a [Axis],
-    /// For each input, its products with the earlier ones and with itself, then its sum.
-    sums: Vec<f64x8<S>>,
-}
-
-impl<'a, S: Simd> Moments<'a, S> {
-    #[inline(always)]
-    fn new(simd: S, axes: &'a [Axis]) -> Self {
-        Self { axes, sums: vec![f64x8::splat(simd, 0.0); axes.len() * (axes.len() + 3) / 2] }
-    }
-
-    #[inline(always)]
-    fn add(&mut self, simd: S, strip: &[Lanes], rows: usize, shares: &mut [Lanes]) {
-        let mut present = Lanes([1.0; LANES]);
-        if rows < LANES {
-            present.0[rows..].fill(0.0);
-        }
-        let (present, mut start) = (present.load(simd), 0);
-        for (i, axis) in self.axes.iter().enumerate() {
-            let (share, sums) = (
-                (strip[axis.input].load(simd) - axis.least) * (present * axis.scale),
-                &mut self.sums[start..][..i + 2],
-            );
-            shares[i].store(share);
-            for (sum, other) in sums.iter_mut().zip(&shares[..=i]) {
-                *sum = share.dot(other.load(simd), *sum);
-            }
-            sums[i + 1] += share.fold();
-            start += i + 2;
-        }
-    }
-
-    #[inline(always)]
-    fn cloud(&self, rows: usize) -> Cloud {
-        let (mut means, mut covariance) =
-            (Vec::with_capacity(self.axes.len()), Vec::with_capacity(self.sums.len()));
-        let per_row = 1.0 / rows as f64;
-        for i in 0..self.axes.len() {
-            let sums = &self.sums[i * (i + 3) / 2..];
-            means.push(sums[i + 1].reduce_sum() * per_row);
-            for j in 0..=i {
-                covariance.push(sums[j].reduce_sum() * per_row - means[i] * means[j]);
-            }
-        }
-        means
-            .iter_mut()
-            .zip(self.axes)
-            .for_each(|(mean, axis)| *mean = axis.least + *mean / axis.scale);
-        Cloud::new(self.axes, means, covariance)
     }
 }

@@ -7,7 +7,6 @@ mod pair;
 #[cfg(feature = "serde")]
 mod stored;
 
-use std::cell::Cell;
 use std::ops::RangeInclusive;
 
 use cloud::Cloud;
@@ -16,9 +15,6 @@ use pair::Pair;
 use crate::Result;
 use crate::dataset::{Checked, Samples, Schema};
 use crate::error::ensure;
-use crate::numeric::kernel::Lanes;
-
-thread_local!(static STRIP: Cell<Vec<Lanes>> = const { Cell::new(Vec::new()) });
 
 const EVERYTHING: [f64; 2] = [f64::MIN, f64::MAX];
 

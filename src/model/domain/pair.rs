@@ -2,24 +2,14 @@
 
 use std::borrow::Borrow;
 
-/// One input's range, cut into seven cells.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Axis {
-    pub(super) input: usize,
-    pub(super) least: f64,
-    /// The reciprocal of the range.
-    pub(super) scale: f64,
-}
+use crate::numeric::kernel::Axis;
 
-impl Axis {
-    /// The nearest of 0 to 6, for a value within the margin of the range.
-    #[inline(always)]
-    fn cell(&self, value: f64) -> u64 {
-        // Adding this leaves the rounded value in the low bits, and unlike a cast it vectorises.
-        const ROUND: f64 = (3u64 << 51) as f64;
-        ((value - self.least) * (6.0 * self.scale) + ROUND).to_bits() & 7
-    }
+/// The nearest of an axis's seven cells, 0 to 6, for a value within the margin of its range.
+#[inline(always)]
+fn cell(axis: &Axis, value: f64) -> u64 {
+    // Adding this leaves the rounded value in the low bits, and unlike a cast it vectorises.
+    const ROUND: f64 = (3u64 << 51) as f64;
+    ((value - axis.least) * (6.0 * axis.scale) + ROUND).to_bits() & 7
 }
 
 /// A grid over two inputs, as one bit for each cell: a byte for each cell of the first input.
@@ -49,7 +39,7 @@ pub(super) fn visited<const N: usize, C: Borrow<[f64; N]>>(
 ) -> u64 {
     let mut cells = 0;
     for (&a, &b) in columns[first.input].borrow().iter().zip(columns[second.input].borrow()) {
-        cells |= 1 << (8 * first.cell(a) + second.cell(b));
+        cells |= 1 << (8 * cell(first, a) + cell(second, b));
     }
     cells
 }

@@ -2,74 +2,50 @@
 
 use std::cell::Cell;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::with_scratch;
 
 thread_local!(static FACTOR: Cell<Vec<f64>> = const { Cell::new(Vec::new()) });
 
 /// Overwrites `values` with (A + diag(shift))⁻¹·values. `upper` is A's upper triangle, row-major.
-#[inline(always)]
-pub(crate) fn solve<S: Simd>(simd: S, upper: &[f64], shift: &[f64], values: &mut [f64]) -> bool {
-    with_factor(
-        simd,
-        upper,
-        shift,
-        false,
-        #[inline(always)]
-        |factor| factor.substitute(simd, values),
-    )
+pub(crate) fn solve(level: Level, upper: &[f64], shift: &[f64], values: &mut [f64]) -> bool {
+    dispatch!(level, simd => {
+        with_factor(simd, upper, shift, false, #[inline(always)] |factor| factor.substitute(simd, values))
+    })
 }
 
 /// Writes the diagonal of (A + diag(shift))⁻¹.
-#[inline(always)]
-pub(crate) fn inverse_diagonal<S: Simd>(
-    simd: S,
+pub(crate) fn inverse_diagonal(
+    level: Level,
     upper: &[f64],
     shift: &[f64],
     diagonal: &mut [f64],
 ) -> bool {
-    with_factor(
-        simd,
+    diagonal.fill(0.0);
+    inverse_factor(
+        level,
         upper,
         shift,
-        true,
         #[inline(always)]
-        |factor| {
-            diagonal.fill(0.0);
-            for (j, column) in
-                factor.columns.chunks_exact(factor.stride).take(factor.order).enumerate()
-            {
-                for (sum, value) in diagonal[..=j].iter_mut().zip(&column[factor.padded..]) {
-                    *sum += value * value;
-                }
-            }
+        |row| {
+            diagonal.iter_mut().zip(row).for_each(|(sum, entry)| *sum += entry * entry);
         },
     )
 }
 
-/// Writes L⁻¹, row-major, where L·Lᵀ = A + diag(shift). It leaves the entries above the diagonal alone.
-#[inline(always)]
-pub(super) fn inverse_factor<S: Simd>(
-    simd: S,
+/// Shows `visit` each row of L⁻¹ in turn, as far as its diagonal, where L·Lᵀ = A + diag(shift).
+pub(super) fn inverse_factor(
+    level: Level,
     upper: &[f64],
     shift: &[f64],
-    lower: &mut [f64],
+    mut visit: impl FnMut(&[f64]),
 ) -> bool {
-    with_factor(
-        simd,
-        upper,
-        shift,
-        true,
-        #[inline(always)]
-        |factor| {
-            let columns = factor.columns.chunks_exact(factor.stride);
-            for (j, (row, column)) in lower.chunks_exact_mut(factor.order).zip(columns).enumerate()
-            {
-                row[..=j].copy_from_slice(&column[factor.padded..][..=j]);
-            }
-        },
-    )
+    dispatch!(level, simd => with_factor(simd, upper, shift, true, #[inline(always)] |factor| {
+        for (j, column) in factor.columns.chunks_exact(factor.stride).take(factor.order).enumerate() {
+            visit(&column[factor.padded..][..=j]);
+        }
+    }))
 }
 
 /// L, column-major and padded to whole vectors, with zeros on and above its diagonal.
@@ -135,7 +111,9 @@ type Corner = [[f64; 8]; 8];
 impl Factor<'_> {
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S, upper: &[f64], shift: &[f64], invert: bool) {
-        let (order, padded, len) = (self.order, self.padded, S::f64s::LEN);
+        let order = self.order;
+        let padded = self.padded;
+        let len = S::f64s::LEN;
         let zero = S::f64s::splat(simd, 0.0);
         for (j, column) in self.columns.chunks_exact_mut(self.stride).enumerate() {
             zero.store_slice(&mut column[j / len * len..][..len]);
@@ -166,7 +144,8 @@ impl Factor<'_> {
         for column in
             self.columns[skipped * self.stride..first * self.stride].chunks_exact(self.stride)
         {
-            let (rows, multipliers) = (&column[row..][..N * len], &column[first..][..len]);
+            let rows = &column[row..][..N * len];
+            let multipliers = &column[first..][..len];
             for c in 0..len {
                 for n in 0..N {
                     tile[c][n] = S::f64s::from_slice(simd, &rows[n * len..][..len])

@@ -1,12 +1,16 @@
 //! QR of a tall matrix, a block of rows at a time.
 
-use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::{LANES, Wide};
 
 /// Reflects a column-major `block` of rows into the row-major triangle `r`, so that RᵀR gains BᵀB.
+pub(crate) fn absorb(level: Level, r: &mut [f64], order: usize, block: &mut [f64]) {
+    dispatch!(level, simd => reflect(simd, r, order, block));
+}
+
 #[inline(always)]
-pub(crate) fn absorb<S: Simd>(simd: S, r: &mut [f64], order: usize, block: &mut [f64]) {
+fn reflect<S: Simd>(simd: S, r: &mut [f64], order: usize, block: &mut [f64]) {
     let height = block.len() / order;
     for j in 0..order {
         let (column, later) = block[j * height..].split_at_mut(height);

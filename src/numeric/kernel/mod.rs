@@ -15,13 +15,16 @@ pub(crate) mod products;
 mod root;
 mod scratch;
 mod spans;
+mod survey;
 mod transpose;
 
+pub(crate) use fearless_simd::Level;
 pub(crate) use lanes::{LANES, Lanes, Wide};
 pub(crate) use root::InverseRoot;
 pub(crate) use scratch::with_scratch;
-pub(crate) use spans::{spans, within};
-pub(crate) use transpose::transpose;
+pub(crate) use spans::{all_within, spans};
+pub(crate) use survey::{Axis, Survey};
+pub(crate) use transpose::{for_each_strip, transpose};
 
 /// Runs plain loops compiled for the widest instructions that the machine has. The closure, and
 /// whatever it calls, must be `#[inline(always)]`.
@@ -52,7 +55,6 @@ fn prefetch(level: fearless_simd::Level, values: &[f64], ahead: usize) {
 /// Every instruction set that this machine has.
 #[cfg(test)]
 pub(crate) fn levels() -> Vec<fearless_simd::Level> {
-    use fearless_simd::Level;
     let best = Level::new();
     let mut levels = vec![Level::baseline(), best];
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

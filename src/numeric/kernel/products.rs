@@ -18,6 +18,7 @@ pub(crate) struct Products {
     left_is_tall: bool,
 }
 
+/// As many sums across as leave the registers room for their operands.
 const TILE_WIDTH: usize = 4;
 
 /// The tallest tile of sums that fits the registers beside its operands.
@@ -52,8 +53,9 @@ impl Products {
 
     /// Maps a left and a right pair to the place of their sum.
     pub(crate) fn places(&self) -> impl Fn(usize, usize) -> usize + use<> {
-        let (height, wide_len, left_is_tall) =
-            (tile_height_at(self.level), self.wide.len(), self.left_is_tall);
+        let height = tile_height_at(self.level);
+        let wide_len = self.wide.len();
+        let left_is_tall = self.left_is_tall;
         let rows: Vec<_> = (0..self.tall.len())
             .map(|i| i / height * height * wide_len + i % height * TILE_WIDTH)
             .collect();

@@ -1,7 +1,6 @@
 //! The inverse of a Cholesky factor, which is all that a Gaussian needs of its matrix.
 
-use fearless_simd::{Level, dispatch};
-use ndarray::{Array1, Array2, ArrayRef1, ArrayRef2, linalg::general_mat_mul, s};
+use ndarray::{Array1, Array2, ArrayRef1, ArrayRef2, aview1, linalg::general_mat_mul, s};
 
 /// Rows of L⁻¹ in one matrix product: enough for its speed, and few enough to skip most of the zeros.
 const BLOCK: usize = 96;
@@ -15,9 +14,17 @@ impl InverseRoot {
     /// positive definite.
     pub(crate) fn of(upper: &Array2<f64>, shift: &[f64]) -> Option<Self> {
         let mut lower = Array2::zeros(upper.raw_dim());
-        let (from, to) = (upper.as_slice()?, lower.as_slice_mut()?);
-        dispatch!(Level::new(), simd => super::cholesky::inverse_factor(simd, from, shift, to))
+        let mut rows = lower.as_slice_mut()?.chunks_exact_mut(shift.len());
+        let keep = |row: &[f64]| {
+            rows.next().expect("the factor is square")[..row.len()].copy_from_slice(row)
+        };
+        super::cholesky::inverse_factor(super::Level::new(), upper.as_slice()?, shift, keep)
             .then_some(Self(lower))
+    }
+
+    /// A row of L⁻¹, as far as the diagonal.
+    pub(crate) fn row(&self, row: usize) -> &[f64] {
+        &self.0.as_slice().expect("a new matrix is row-major")[row * self.0.ncols()..][..=row]
     }
 
     /// ln |A|.
@@ -28,24 +35,21 @@ impl InverseRoot {
     /// L⁻¹·x, whose squared length is xᵀ·A⁻¹·x.
     pub(crate) fn whiten(&self, x: &ArrayRef1<f64>) -> Array1<f64> {
         let mut white = Array1::zeros(x.len());
-        super::vectorized(
-            #[inline(always)]
-            || {
-                for (i, (value, row)) in white.iter_mut().zip(self.0.rows()).enumerate() {
-                    *value = row.slice(s![..=i]).dot(&x.slice(s![..=i]));
-                }
-            },
-        );
+        let x = x.as_standard_layout();
+        let x = x.as_slice().expect("it was put in order");
+        for (row, value) in white.iter_mut().enumerate() {
+            *value = aview1(self.row(row)).dot(&aview1(&x[..=row]));
+        }
         white
     }
 
     /// L⁻ᵀ·x. For a standard normal x, its covariance is A⁻¹.
     pub(crate) fn colour(&self, x: &ArrayRef1<f64>) -> Array1<f64> {
-        let mut coloured = Array1::zeros(x.len());
-        for (i, (&factor, row)) in x.iter().zip(self.0.rows()).enumerate() {
-            coloured.slice_mut(s![..=i]).scaled_add(factor, &row.slice(s![..=i]));
+        let mut coloured = vec![0.0; x.len()];
+        for (row, &factor) in x.iter().enumerate() {
+            coloured.iter_mut().zip(self.row(row)).for_each(|(sum, entry)| *sum += factor * entry);
         }
-        coloured
+        coloured.into()
     }
 
     /// A⁻¹·x.
@@ -70,8 +74,8 @@ impl InverseRoot {
     pub(crate) fn inverse(&self) -> Array2<f64> {
         let mut inverse = Array2::zeros(self.0.raw_dim());
         for [start, end] in self.blocks() {
-            let (own, earlier) =
-                (self.0.slice(s![start.., start..end]), self.0.slice(s![start.., ..end]));
+            let own = self.0.slice(s![start.., start..end]);
+            let earlier = self.0.slice(s![start.., ..end]);
             let (mut above, mut rows) =
                 inverse.multi_slice_mut((s![..start, start..end], s![start..end, ..end]));
             general_mat_mul(1.0, &own.t(), &earlier, 0.0, &mut rows);

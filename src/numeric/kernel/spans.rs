@@ -37,7 +37,9 @@ fn widen(span: &mut [f64; 2], least: f64, greatest: f64) {
 #[inline(always)]
 fn extremes<S: Simd>(simd: S, batch: &[f64], first: usize, stride: usize) -> [[f64; 8]; 2] {
     let start = f64x8::from_slice(simd, &batch[first..][..8]);
-    let (mut least, mut greatest, mut poison) = (start, start, start * 0.0);
+    let mut least = start;
+    let mut greatest = start;
+    let mut poison = start * 0.0;
     for eight_rows in batch.chunks_exact(stride) {
         prefetch(simd.level(), eight_rows, first + batch.len());
         let vector = f64x8::from_slice(simd, &eight_rows[first..][..8]);
@@ -47,14 +49,20 @@ fn extremes<S: Simd>(simd: S, batch: &[f64], first: usize, stride: usize) -> [[f
     [*least, *(greatest + poison)]
 }
 
+/// [`within`], on the widest instructions.
+pub(crate) fn all_within(values: &[f64], lows: &[f64], highs: &[f64]) -> bool {
+    fearless_simd::dispatch!(fearless_simd::Level::new(), simd => within(simd, values, lows, highs))
+}
+
 /// Whether each value is from its low to its high. NaN is not. The limits are those of eight rows.
 #[inline(always)]
-pub(crate) fn within<S: Simd>(simd: S, rows: &[f64], lows: &[f64], highs: &[f64]) -> bool {
+fn within<S: Simd>(simd: S, rows: &[f64], lows: &[f64], highs: &[f64]) -> bool {
     let mut inside = true;
     for (first, (&low, &high)) in
         (0..).step_by(8).zip(lows.as_chunks::<8>().0.iter().zip(highs.as_chunks::<8>().0))
     {
-        let (low, high) = (f64x8::load_array(simd, low), f64x8::load_array(simd, high));
+        let low = f64x8::load_array(simd, low);
+        let high = f64x8::load_array(simd, high);
         let mut mask = mask64x8::splat(simd, true);
         for eight_rows in rows.chunks_exact(lows.len()) {
             let values = f64x8::from_slice(simd, &eight_rows[first..][..8]);

@@ -66,7 +66,8 @@ fn shuffle<S: Simd, const WIDTH: usize>(simd: S, rows: &[f64], strip: &mut [Lane
 }
 
 fn any_width(rows: &[f64], strip: &mut [Lanes]) {
-    let (width, count) = (strip.len(), LANES.min(rows.len() / strip.len()));
+    let width = strip.len();
+    let count = LANES.min(rows.len() / strip.len());
     for (c, column) in strip.iter_mut().enumerate() {
         for (lane, value) in column.0[..count].iter_mut().enumerate() {
             *value = rows[lane * width + c];
@@ -76,6 +77,19 @@ fn any_width(rows: &[f64], strip: &mut [Lanes]) {
     }
 }
 
+/// Shows `visit` each strip of row-major rows, with the position of its first row. The closure must be
+/// `#[inline(always)]`, and is then compiled for the widest instructions.
+#[inline(always)]
+pub(crate) fn for_each_strip(rows: &[f64], width: usize, mut visit: impl FnMut(usize, &[Lanes])) {
+    thread_local!(static STRIP: std::cell::Cell<Vec<Lanes>> = const { std::cell::Cell::new(Vec::new()) });
+    super::with_scratch(&STRIP, width, Lanes::ZERO, |strip| {
+        let level = Level::new();
+        fearless_simd::dispatch!(level, _ => for first_row in (0..rows.len() / width).step_by(LANES) {
+            transpose(level, &rows[first_row * width..], strip);
+            visit(first_row, strip);
+        });
+    });
+}
 #[cfg(test)]
 mod tests {
     use super::*;

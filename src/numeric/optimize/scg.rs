@@ -63,8 +63,8 @@ impl Optimizer for Scg<'_> {
 
     fn step(&mut self, x: &mut [f64]) -> Step {
         let gradient = dot(&self.gradient, &self.gradient).sqrt();
-        let (square, slope) =
-            (dot(&self.direction, &self.direction), -dot(&self.direction, &self.gradient));
+        let square = dot(&self.direction, &self.direction);
+        let slope = -dot(&self.direction, &self.gradient);
         if !(square.is_normal() && slope.is_normal()) {
             return Step { mse: self.mse, gradient, stuck: true };
         }

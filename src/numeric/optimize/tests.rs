@@ -52,8 +52,8 @@ fn lm_solves_the_nist_problems_to_four_digits() {
     let (mut runs, mut missed) = (0, vec![]);
     for entry in std::fs::read_dir(folder.join("nist/nonlinear")).unwrap() {
         let path = entry.unwrap().path();
-        let (name, text) =
-            (path.file_stem().unwrap().to_str().unwrap(), std::fs::read_to_string(&path).unwrap());
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        let text = std::fs::read_to_string(&path).unwrap();
         // Each parameter's line has two starts, the certified value and its standard deviation.
         let table: Vec<_> = text
             .lines()

@@ -188,8 +188,8 @@ impl Prior {
                 },
             }
         };
-        let (thickness, frequency) =
-            (axis(data.schema.thickness_in_m()?), axis(data.schema.frequency_in_hz()?));
+        let thickness = axis(data.schema.thickness_in_m()?);
+        let frequency = axis(data.schema.frequency_in_hz()?);
         let of_the_mix = (0..data.spans.len()).filter(|&input| {
             let [least, greatest] = data.spans[input];
             input != thickness.input && input != frequency.input && !is_constant(least, greatest)

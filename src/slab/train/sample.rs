@@ -24,6 +24,7 @@ const RESONANCE_SEARCHES: [usize; 2] = [3, 7];
 /// Short trials differ by several units through chance alone.
 const KINDS: [(Relaxation, f64); 3] =
     [(Relaxation::None, 0.0), (Relaxation::Dielectric, 8.0), (Relaxation::Magnetic, 10.0)];
+/// Several chains find laws that one would miss. A fixed number gives the same bits on any threads.
 const CHAINS: usize = 4;
 /// The steps that a chain takes before it draws, and the pairs of draws that it then gives.
 const SETTLING_STEPS: usize = 16;

@@ -106,6 +106,7 @@ pub(super) fn update_families(
     weights: &mut Array1<f64>,
     random: &mut Random,
 ) {
+    /// The data pins some sizes closely and others hardly at all.
     const STEPS: [f64; 3] = [1.2, 0.6, 0.3];
     for (family, size) in prior.families.iter().zip(sizes) {
         let range = family.weights.clone();

@@ -62,8 +62,8 @@ impl Selection<'_> {
         );
         let (columns, sources) = self.input_columns(parts)?;
         let schema = self.with_roles(Schema::new(columns, self.with_unit(parts.target)?)?)?;
-        let (inputs, targets) =
-            (self.table.matrix(&sources)?, self.table.matrix(&[parts.target.into()])?);
+        let inputs = self.table.matrix(&sources)?;
+        let targets = self.table.matrix(&[parts.target.into()])?;
         let data = Dataset::new(schema, inputs, targets.remove_axis(ndarray::Axis(1)))?;
         self.check_no_identifier(&data)?;
         self.label(data, parts, |labels| labels)
@@ -82,8 +82,8 @@ impl Selection<'_> {
 
     /// A category with a level for each mix tells a model nothing about a new one.
     fn check_no_identifier(&self, data: &Dataset) -> Result<()> {
-        let (schema, is_chosen) =
-            (data.schema(), self.inputs.is_some() || !self.categories.is_empty());
+        let schema = data.schema();
+        let is_chosen = self.inputs.is_some() || !self.categories.is_empty();
         let has_mix = schema.inputs().len() > 1 + usize::from(schema.frequency().is_some());
         if let Some(column) =
             schema.inputs().iter().filter(|_| has_mix && !is_chosen).find(|column| {

@@ -146,7 +146,8 @@ impl Selection<'_> {
         table.naming(|| {
             let parts = self.clone().target(files).parts()?;
             let (columns, sources) = self.input_columns(&parts)?;
-            let (mixes, names) = (table.matrix(&sources)?, table.labels(parts.target)?);
+            let mixes = table.matrix(&sources)?;
+            let names = table.labels(parts.target)?;
             let read = |(row, &name): (usize, &usize)| {
                 // Labels count up from 0, so a new one is its row's position.
                 if name != row {

@@ -27,7 +27,7 @@ impl Selection<'_> {
         let source = self.source.as_ref().map(|name| self.find(name)).transpose()?;
         let is_label = |column: usize| group == [column] || source == Some(column);
         let mut free: Vec<_> = (0..table.columns.len())
-            .filter(|&column| !is_label(column) && !table.is_furniture(column))
+            .filter(|&column| !is_label(column) && !table.is_incidental(column))
             .collect();
         let target = self.target.as_ref().map_or_else(
             || {
@@ -71,7 +71,7 @@ impl Selection<'_> {
 
 impl Table {
     /// Whether the column is a margin of the sheet, holds remarks, or only counts the rows.
-    pub(in crate::io) fn is_furniture(&self, column: usize) -> bool {
+    pub(in crate::io) fn is_incidental(&self, column: usize) -> bool {
         let name =
             if self.is_named[column] { self.columns[column].quantity() } else { String::new() };
         let counts_from = |first: usize| {

@@ -7,7 +7,7 @@
 use fearless_simd::Level;
 use ndarray::Array2;
 
-use crate::mlp::network::{Shape, count_values};
+use super::{Shape, count_values};
 use crate::numeric::kernel::Lanes;
 use crate::numeric::kernel::products::{Pair, Products};
 

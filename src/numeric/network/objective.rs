@@ -6,10 +6,8 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use ndarray::Array2;
 
 use super::plan::{PRESENT, Plan, RESIDUAL, TARGET, VALUES, strip_width};
-use crate::dataset::Checked;
-use crate::mapping::{Encoding, MinMax};
-use crate::mlp::network::{Shape, count_values, forward};
-use crate::numeric::kernel::{LANES, Lanes, Wide, transpose};
+use super::{Shape, count_values, forward};
+use crate::numeric::kernel::{LANES, Lanes, Wide, for_each_strip};
 use crate::numeric::optimize::{FirstOrder, LeastSquares};
 use crate::util::parallel;
 
@@ -23,7 +21,7 @@ const SHARD_STRIPS: usize = 64;
 
 /// Rows are cut into shards by their number alone, and shards are added in order, so the
 /// number of threads never changes the bits.
-pub(super) struct Objective {
+pub(crate) struct Objective {
     problem: Problem,
     shards: Vec<Shard>,
     plan: Option<Plan>,
@@ -52,26 +50,33 @@ struct Shard {
 }
 
 impl Objective {
-    pub(super) fn new(
+    /// For rows of `width` inputs, with their scaled targets. `encode` turns a strip of inputs into one of features.
+    pub(crate) fn new(
         level: Level,
         shapes: &[Shape],
-        encoding: &Encoding,
-        target: MinMax,
-        rows: &Checked<'_>,
+        (inputs, width): (&[f64], usize),
+        targets: &[f64],
+        encode: impl Fn(&[Lanes], &mut [Lanes]),
     ) -> Self {
-        let (strips, stored) = (rows.len().div_ceil(LANES), VALUES - PRESENT + encoding.len());
-        let (mut data, mut inputs) =
-            (vec![Lanes::ZERO; strips * stored], vec![Lanes::ZERO; rows.spans.len()]);
-        dispatch!(level, simd => for (index, (strip, targets)) in data.chunks_exact_mut(stored).zip(rows.targets.chunks(LANES)).enumerate() {
-            transpose(simd.level(), &rows.inputs[index * LANES * inputs.len()..], &mut inputs);
-            encoding.encode(&inputs, &mut strip[VALUES - PRESENT..]);
-            strip[0].0[..targets.len()].fill(1.0);
-            strip[TARGET - PRESENT].0.iter_mut().zip(targets).for_each(|(to, &from)| *to = target.apply(from));
-        });
+        let strips = targets.len().div_ceil(LANES);
+        let stored = VALUES - PRESENT + shapes[0].inputs;
+        let mut data = vec![Lanes::ZERO; strips * stored];
+        for_each_strip(
+            inputs,
+            width,
+            #[inline(always)]
+            |first_row, inputs| {
+                let strip = &mut data[first_row / LANES * stored..][..stored];
+                let targets = &targets[first_row..targets.len().min(first_row + LANES)];
+                encode(inputs, &mut strip[VALUES - PRESENT..]);
+                strip[0].0[..targets.len()].fill(1.0);
+                strip[TARGET - PRESENT].0[..targets.len()].copy_from_slice(targets);
+            },
+        );
 
         let width = strip_width(shapes);
-        let (block_strips, keeps_values) =
-            ((KEPT_LANES / width).clamp(1, BLOCK_STRIPS), strips * width <= KEPT_LANES);
+        let block_strips = (KEPT_LANES / width).clamp(1, BLOCK_STRIPS);
+        let keeps_values = strips * width <= KEPT_LANES;
         // Each shard holds sums of its own, so a large network gets fewer.
         let weights: usize = shapes.iter().map(Shape::weights).sum();
         let count =
@@ -85,7 +90,7 @@ impl Objective {
         let problem = Problem {
             level,
             shapes: shapes.to_vec(),
-            rows: rows.len(),
+            rows: targets.len(),
             data,
             width,
             block_strips,
@@ -173,9 +178,10 @@ impl Problem {
     #[inline(always)]
     fn backward<S: Simd>(&self, simd: S, mut weights: &[f64], strip: &mut [Lanes]) {
         let (values, mut deltas) = strip.split_at_mut(VALUES + count_values(&self.shapes));
-        let (present, mut values) =
-            (values[PRESENT].load(simd), &values[VALUES + self.shapes[0].inputs..]);
-        let (output, last) = (self.shapes[self.shapes.len() - 1], deltas.len() - 1);
+        let present = values[PRESENT].load(simd);
+        let mut values = &values[VALUES + self.shapes[0].inputs..];
+        let output = self.shapes[self.shapes.len() - 1];
+        let last = deltas.len() - 1;
         deltas[last].store(output.activation.back(values[last].load(simd), present));
         for pair in self.shapes.windows(2).rev() {
             let (below, above) = (pair[0], pair[1]);

@@ -1,18 +1,15 @@
-//! A network made ready to predict, with its mappings folded into its weights.
+//! A network laid out for one row at a time, with eight neurons to a vector.
 
-use fearless_simd::{f64x2, f64x8, prelude::*};
+use fearless_simd::{Level, dispatch, f64x2, f64x8, prelude::*};
 
-use super::Activation;
-use super::network::{Network, Shape};
-use crate::mapping::{Encoding, MinMax};
+use super::{Activation, Network};
 
 /// The most vectors of hidden neurons that one row can hold on the stack.
 const VECTORS: usize = 8;
 
 /// Takes unscaled features, and gives the target in its own unit.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Folded {
-    pub(super) network: Network,
+pub(crate) struct OneRow {
     /// The hidden weights again, for eight neurons at a time, which is how one row fills a vector.
     eights: Vec<Eight>,
     output: Output,
@@ -40,34 +37,26 @@ struct Eight {
     activation: Activation,
 }
 
-impl Folded {
-    pub(super) fn new(mut network: Network, encoding: &Encoding, target: MinMax) -> Self {
-        let first = network.shapes[0];
-        for neuron in network.weights[..first.weights()].chunks_exact_mut(first.inputs + 1) {
-            for (input, feature) in (1..).zip(&encoding.0) {
-                neuron[0] += neuron[input] * feature.mapping.apply(0.0);
-                neuron[input] *= feature.mapping.gain();
-            }
-        }
-        if network.shapes.last().is_some_and(|last| last.activation != Activation::Linear) {
-            network.shapes.push(Shape { inputs: 1, neurons: 1, activation: Activation::Linear });
-            network.weights.extend([0.0, 1.0]);
-        }
-        let bias = network.weights.len() - network.shapes[network.shapes.len() - 1].weights();
-        network.weights[bias] = target.undo(network.weights[bias]);
-        network.weights[bias + 1..].iter_mut().for_each(|weight| *weight /= target.gain());
-        let (eights, output) = by_eights(&network);
-        Self { network, eights, output }
+impl OneRow {
+    /// The network's last layer must be linear.
+    pub(crate) fn new(network: &Network) -> Self {
+        let (eights, output) = by_eights(network);
+        Self { eights, output }
+    }
+
+    /// The output, of a network that [is small](Self::is_small).
+    pub(crate) fn evaluate(&self, level: Level, features: &[f64]) -> f64 {
+        dispatch!(level, simd => self.forward(simd, features))
     }
 
     /// Whether [`Self::forward_one`] can run.
-    pub(super) fn is_small(&self) -> bool {
+    pub(crate) fn is_small(&self) -> bool {
         self.eights.len() <= VECTORS
     }
 
     /// The output for one row, by the same operations in the same order as for a strip.
     #[inline(always)]
-    pub(super) fn forward_one<S: Simd>(&self, simd: S, features: &[f64]) -> f64 {
+    fn forward<S: Simd>(&self, simd: S, features: &[f64]) -> f64 {
         let Aligned(values) = &mut Aligned([[0.0; 8]; VECTORS]);
         for (index, eight) in self.eights.iter().enumerate() {
             let mut sum = f64x8::load_array_ref(simd, &eight.biases.0);
@@ -96,10 +85,16 @@ fn inputs<'a>(from: Option<usize>, values: &'a [[f64; 8]], features: &'a [f64]) 
 }
 
 fn by_eights(network: &Network) -> (Vec<Eight>, Output) {
-    let (mut eights, mut from, mut rest) = (Vec::new(), None, &network.weights[..]);
+    let mut eights = Vec::new();
+    let mut from = None;
+    let mut rest = &network.weights[..];
     for shape in &network.shapes[..network.shapes.len() - 1] {
         let (stride, start) = (shape.inputs + 1, 8 * eights.len());
-        for neurons in rest.split_off(..shape.weights()).unwrap_or_default().chunks(8 * stride) {
+        for neurons in rest
+            .split_off(..shape.weights())
+            .expect("the shapes count the weights")
+            .chunks(8 * stride)
+        {
             let across = |input: usize| {
                 Aligned(std::array::from_fn(|neuron| {
                     neurons.get(neuron * stride + input).copied().unwrap_or(0.0)
