@@ -88,7 +88,11 @@ fn neighbours_along(inputs: ArrayView2<'_, f64>, probe: ArrayView1<'_, f64>) -> 
     let mut neighbours = vec![0; probe.len()];
     let values = super::row_major(inputs);
     let probe = super::row_major(probe);
-    for row in values.chunks_exact(probe.len()) {
+    // A neighbour agrees on one of any two inputs, which rules out most rows at a glance.
+    let last = probe.len() - 1;
+    let could_be_neighbour =
+        |row: &&[f64]| last == 0 || row[0] == probe[0] || row[last] == probe[last];
+    for row in values.chunks_exact(probe.len()).filter(could_be_neighbour) {
         let mut differing = (0..row.len()).filter(|&input| row[input] != probe[input]);
         if let (Some(input), None) = (differing.next(), differing.next()) {
             neighbours[input] += 1;

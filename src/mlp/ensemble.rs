@@ -70,7 +70,7 @@ impl Ensemble {
     }
 
     /// Writes the mean for each row of `width` inputs.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn evaluate(&self, width: usize, rows: &[f64], values: &mut [f64]) {
         match values {
             [value] if self.small && rows.len() == width => {

@@ -155,7 +155,7 @@ impl Predict for Mlp {
         &self.domain
     }
 
-    #[inline]
+    #[inline(always)]
     fn evaluate(&self, rows: &[f64], values: &mut [f64]) {
         self.body.evaluate(self.schema.inputs().len(), rows, values);
     }

@@ -30,6 +30,9 @@ pub(super) fn read(
         InvalidSetting,
         "the separator must be ASCII punctuation, a tab or a space"
     );
+    // Lines are counted by their line feeds, which a classic Mac file lacks.
+    let text: &str =
+        &if text.contains('\n') { Cow::from(text) } else { text.replace('\r', "\n").into() };
     let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
     ensure!(
         !head.contains('\0'),

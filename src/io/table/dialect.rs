@@ -9,11 +9,6 @@ pub(super) struct Records<'a> {
     record: csv::StringRecord,
     /// Whether cells are separated by runs of spaces.
     is_spaced: bool,
-    /// The byte that lines are counted by.
-    line_end: u8,
-    /// The line of the last record, and how much of the text lies before that record's end.
-    line: usize,
-    counted: usize,
 }
 
 impl<'a> Records<'a> {
@@ -28,9 +23,6 @@ impl<'a> Records<'a> {
                 .from_reader(text.as_bytes()),
             record: csv::StringRecord::new(),
             is_spaced: delimiter == b' ',
-            line_end: if text.contains('\n') { b'\n' } else { b'\r' },
-            line: 1,
-            counted: 0,
         }
     }
 
@@ -43,23 +35,28 @@ impl<'a> Records<'a> {
         {
             return None;
         }
-        // The reader's own count of lines passes over empty ones.
-        let passed = self.text[self.counted..self.reader.position().byte() as usize]
-            .trim_end_matches(['\r', '\n']);
-        self.line += passed.bytes().filter(|&byte| byte == self.line_end).count();
-        self.counted += passed.len();
+        // The reader may have passed the record's line end, and so be on a later line.
+        let position = self.reader.position();
+        let passed = self.text.as_bytes()[..position.byte() as usize].iter().rev();
+        let line_ends = passed.take_while(|byte| b"\r\n".contains(byte));
+        let line = position.line() as usize - line_ends.filter(|&&byte| byte == b'\n').count();
         let is_spaced = self.is_spaced;
-        Some((self.line, self.record.iter().filter(move |cell| !(is_spaced && cell.is_empty()))))
+        Some((line, self.record.iter().filter(move |cell| !(is_spaced && cell.is_empty()))))
     }
 }
 
 /// Without spaces, and without the quotes that a space after the separator hides from the CSV reader.
+#[inline]
 pub(super) fn tidy(cell: &str) -> &str {
-    if cell.starts_with(|c: char| c.is_ascii_digit())
-        && cell.ends_with(|c: char| c.is_ascii_digit())
-    {
-        return cell;
+    let ends = [cell.as_bytes().first(), cell.as_bytes().last()];
+    if ends.iter().all(|end| end.is_some_and(u8::is_ascii_alphanumeric)) {
+        cell
+    } else {
+        strip(cell)
     }
+}
+
+fn strip(cell: &str) -> &str {
     let trimmed = cell.trim_matches(|c: char| {
         c.is_whitespace() || ['\u{feff}', '\u{200b}', '\u{1a}'].contains(&c)
     });

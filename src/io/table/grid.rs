@@ -5,6 +5,7 @@ use super::number::{Notation, could_be_number};
 use crate::Result;
 use crate::dataset::Column;
 use crate::error::ensure;
+use crate::util::limits;
 
 /// A cell's content. An empty cell is an empty word.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,9 +52,18 @@ impl Grid {
             return Ok(());
         }
         let width = self.width();
+        ensure!(
+            self.cells.len() + width <= limits::CELLS,
+            TooLarge,
+            "line {line}: the table is past the limit of {} cells",
+            limits::CELLS
+        );
         let mut cells = cells.enumerate();
         for (column, text) in cells.by_ref().take(width) {
-            let cell = self.read(text, column, line)?;
+            let cell = match self.notation.parse(text) {
+                Some(number) => Cell::Number(number),
+                None => self.percentage_or_word(text, column, line)?,
+            };
             self.cells.push(cell);
         }
         let last_filled = cells.filter(|(_, text)| !text.is_empty()).last();
@@ -87,12 +97,10 @@ impl Grid {
                 .all(|(column, cell)| cell.is_empty() || (column < self.width() && is_marker(cell)))
     }
 
-    fn read(&self, text: &str, column: usize, line: usize) -> Result<Cell> {
-        let in_percent = || {
-            self.notation
-                .parse(text.strip_suffix('%').filter(|_| self.is_percent[column])?.trim_end())
-        };
-        if let Some(number) = self.notation.parse(text).or_else(in_percent) {
+    /// A cell that is not a bare number.
+    fn percentage_or_word(&self, text: &str, column: usize, line: usize) -> Result<Cell> {
+        let percentage = text.strip_suffix('%').filter(|_| self.is_percent[column]);
+        if let Some(number) = percentage.and_then(|text| self.notation.parse(text.trim_end())) {
             return Ok(Cell::Number(number));
         }
         // A quote that is never closed would swallow the rows after it.

@@ -4,6 +4,9 @@ use crate::dataset::Unit;
 use crate::error::error;
 use crate::util::text;
 
+/// Bytes. A double needs at most 24, and separators add a few.
+const LONGEST_NUMBER: usize = 64;
+
 /// A table's decimal mark. Once it is given, the other mark may group thousands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Decimal {
@@ -57,18 +60,19 @@ impl Notation {
         }
     }
 
-    fn has_decimal_point(self) -> bool {
-        matches!(self, Self::Given(Decimal::Point) | Self::Found(Decimal::Point))
+    /// The finite number that a trimmed cell holds.
+    #[inline]
+    pub(super) fn parse(self, cell: &str) -> Option<f64> {
+        let plain = match self {
+            Self::Given(Decimal::Point) | Self::Found(Decimal::Point) => finite(cell),
+            Self::Given(Decimal::Comma) | Self::Found(Decimal::Comma) => with_decimal_comma(cell),
+            Self::Unknown => None,
+        };
+        plain.or_else(|| self.parse_typeset(cell))
     }
 
-    /// The finite number that a trimmed cell holds.
-    pub(super) fn parse(self, cell: &str) -> Option<f64> {
-        let finite = |text: &str| text.parse::<f64>().ok().filter(|value| value.is_finite());
-        if let Some(value) =
-            (self.has_decimal_point() || !cell.contains('.')).then(|| finite(cell)).flatten()
-        {
-            return Some(value);
-        }
+    /// The same for a number that has grouped digits or a typographic minus.
+    fn parse_typeset(self, cell: &str) -> Option<f64> {
         let (Self::Given(decimal) | Self::Found(decimal)) = self else {
             return Self::Found(Decimal::Point).parse(cell).filter(|_| !cell.contains('.'));
         };
@@ -77,7 +81,9 @@ impl Notation {
         let (whole, fraction) = unsigned
             .split_once(mark)
             .map_or((unsigned, None), |(whole, fraction)| (whole, Some(fraction)));
-        if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == mark) || unsigned.len() > 60 {
+        if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == mark)
+            || unsigned.len() > LONGEST_NUMBER
+        {
             return None;
         }
         let may_group = |c: char| {
@@ -98,7 +104,7 @@ impl Notation {
         {
             return None;
         }
-        let (mut plain, mut len) = ([0; 64], 0);
+        let (mut plain, mut len) = ([0; LONGEST_NUMBER], 0);
         for c in whole
             .chars()
             .filter(|&c| !may_group(c))
@@ -112,6 +118,24 @@ impl Notation {
             if unsigned.len() < cell.len() && !cell.starts_with('+') { -value } else { value }
         })
     }
+}
+
+fn finite(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+/// Swaps the two marks, so that a comma is the decimal mark and a point is refused.
+fn with_decimal_comma(cell: &str) -> Option<f64> {
+    let mut buffer = [0; LONGEST_NUMBER];
+    let swapped = buffer.get_mut(..cell.len())?;
+    for (to, from) in swapped.iter_mut().zip(cell.bytes()) {
+        *to = match from {
+            b',' => b'.',
+            b'.' => b',',
+            other => other,
+        };
+    }
+    finite(str::from_utf8(swapped).ok()?)
 }
 
 /// Whether the cell is a number under either decimal mark, or a percentage.

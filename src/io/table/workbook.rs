@@ -14,9 +14,6 @@ use crate::dataset::level_key;
 use crate::error::{ensure, error};
 use crate::util::{limits, text};
 
-/// Rows times columns of a sheet.
-const CELLS: usize = 50_000_000;
-
 /// A filled cell of a sheet. Rows and columns count from 0.
 struct Filled {
     row: usize,
@@ -66,11 +63,6 @@ pub(super) fn read(
     let mut grid = Grid::new(&layout.names, notation);
     for row in first.into_iter().skip(layout.body).chain(rows) {
         grid.push(row.line, row.cells.iter().map(String::as_str))?;
-        ensure!(
-            grid.len() * layout.names.len() <= CELLS,
-            TooLarge,
-            "the sheet has more than the limit of {CELLS} cells"
-        );
     }
     Ok((layout.names, grid))
 }
@@ -130,10 +122,11 @@ fn cells(workbook: &mut Sheets<Cursor<&[u8]>>, name: &str) -> Result<Cells> {
     let mut keep = |(row, column): (u32, u32), data: Data| {
         if data != Data::Empty {
             ensure!(
-                (column as usize) < limits::COLUMNS && cells.len() < CELLS,
+                (column as usize) < limits::COLUMNS && cells.len() < limits::CELLS,
                 TooLarge,
-                "the sheet is past the limit of {} columns or {CELLS} cells",
-                limits::COLUMNS
+                "the sheet is past the limit of {} columns or {} cells",
+                limits::COLUMNS,
+                limits::CELLS
             );
             cells.push(Filled { row: row as usize, column: column as usize, data });
         }

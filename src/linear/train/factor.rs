@@ -115,9 +115,14 @@ fn triangle(
                         columns[column * height + first_row..][..LANES]
                             .copy_from_slice(&feature.each(strip[feature.input].0));
                     }
+                    for (to, &from) in
+                        last[first_row..][..LANES].iter_mut().zip(&targets[first_row..])
+                    {
+                        *to = target.apply(from);
+                    }
                 },
             );
-            last.iter_mut().zip(targets).for_each(|(to, &from)| *to = target.apply(from));
+
             // Rows of zeros fill the last strip, and change nothing.
             block.chunks_exact_mut(height).for_each(|column| column[targets.len()..].fill(0.0));
             let mut block = ArrayViewMut2::from_shape((height, order).f(), block)

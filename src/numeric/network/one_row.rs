@@ -10,7 +10,7 @@ const VECTORS: usize = 8;
 /// Takes unscaled features, and gives the target in its own unit.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct OneRow {
-    /// The hidden weights again, for eight neurons at a time, which is how one row fills a vector.
+    /// The hidden weights, for eight neurons at a time, which is how one row fills a vector.
     eights: Vec<Eight>,
     output: Output,
 }
@@ -49,7 +49,7 @@ impl OneRow {
         dispatch!(level, simd => self.forward(simd, features))
     }
 
-    /// Whether [`Self::forward_one`] can run.
+    /// Whether [`Self::evaluate`] can run.
     pub(crate) fn is_small(&self) -> bool {
         self.eights.len() <= VECTORS
     }
