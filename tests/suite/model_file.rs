@@ -96,10 +96,10 @@ fn a_damaged_edited_or_newer_file_says_so() {
     assert_fails(Model::from_json(&text.replace("6.874", "6.875")), &["edited"]);
     assert_fails(Model::from_json("[1]"), &["not a model file"]);
     assert_fails(Model::from_json(&"[".repeat(100_000)), &["not a model file"]);
-    let newer = Model::from_json(&text.replace("\"version\":2", "\"version\":3")).unwrap_err();
+    let newer = Model::from_json(&text.replace("\"version\":", "\"version\":10")).unwrap_err();
     assert!(
         newer.kind() == ErrorKind::Unsupported
-            && newer.to_string().contains("newer format version 3")
+            && newer.to_string().contains("newer format version 10")
     );
     assert_fails(
         Model::from_json(&signed(serde_json::from_str(&text.replace("6.062,", "")).unwrap())),
