@@ -1,4 +1,7 @@
 //! Elementary functions on vectors.
+//!
+//! They are inlined so that they use their caller's instruction set. WebAssembly has only one, and
+//! there the inlined copies would overflow the stack of a debug build.
 
 use std::f64::consts::LN_2;
 
@@ -8,7 +11,7 @@ use fearless_simd::{f64x8, prelude::*};
 ///
 /// With x = u + k·ln 2/2, tanh u is the Padé approximant p/q, and the addition formula gives
 /// tanh x = (p + h(p + q))/(q + h(p + q)) with h = (2ᵏ - 1)/2: one division, and no cancellation.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(crate) fn tanh<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     // Adding this rounds to an integer, and leaves the exponent field of 2ᵏ/2 in the low bits.
     const ROUND: f64 = (3u64 << 51) as f64 + 1022.0;
@@ -22,7 +25,7 @@ pub(crate) fn tanh<S: Simd>(x: f64x8<S>) -> f64x8<S> {
 }
 
 /// e⁻ˣ for x of 0 or more, to 13 digits. Past 700 it stays at e⁻⁷⁰⁰.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn decay<S: Simd>(x: f64x8<S>) -> f64x8<S> {
     // As in `tanh`: with -x = 2u + k·ln 2, e²ᵘ = (1 + tanh u)/(1 - tanh u).
     const ROUND: f64 = (3u64 << 51) as f64 + 1023.0;
