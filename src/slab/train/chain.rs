@@ -203,8 +203,8 @@ impl<'a> Chain<'a> {
         if self.random.unit() < 0.5 {
             self.try_ceiling(&mut gaussian);
         }
-        self.at = self.likeliest(&self.state, &self.at, &gaussian);
         let Gaussian { linearized, solved } = gaussian;
+        self.at = self.likeliest(&self.state, &self.at, &linearized, &solved);
         self.state.mean = linearized.mean(&solved);
         self.state.evidence = solved.evidence;
 
@@ -291,7 +291,8 @@ impl<'a> Chain<'a> {
         &self,
         state: &State,
         at: &[Properties],
-        Gaussian { linearized, solved }: &Gaussian,
+        linearized: &Linearized,
+        solved: &Solved,
     ) -> Vec<Properties> {
         let mixes = state.mixes(self.prior, self.data, &linearized.mean(solved).to_vec());
         let mut specimens = linearized.likeliest(self.data, &mixes, &state.noise);
@@ -335,13 +336,10 @@ impl<'a> Chain<'a> {
                 trial.conduction = before;
             }
         }
-        let Some(mut solved) = walked else { return };
-        let expected = solved.evidence;
-        std::mem::swap(&mut gaussian.solved, &mut solved);
-        let at = self.likeliest(&trial, &self.at, gaussian);
-        gaussian.solved = solved;
+        let Some(walked) = walked else { return };
+        let at = self.likeliest(&trial, &self.at, &gaussian.linearized, &walked);
         if let Some(found) = self.gaussian(&trial, &at) {
-            self.consider(trial, at, found, expected, gaussian);
+            self.consider(trial, at, found, walked.evidence, gaussian);
         }
     }
 
@@ -366,7 +364,7 @@ impl<'a> Chain<'a> {
         else {
             return;
         };
-        let at = self.likeliest(&trial, &self.at, &first);
+        let at = self.likeliest(&trial, &self.at, &first.linearized, &first.solved);
         if let Some(found) = self.gaussian(&trial, &at) {
             self.consider(trial, at, found, needed, gaussian);
         }
