@@ -29,6 +29,8 @@ struct Args {
     /// The level of the interval whose lower bound must reach the SE
     #[arg(long, default_value_t = 0.9)]
     level: f64,
+    #[command(flatten)]
+    curves: common::Curves,
 }
 
 fn run(args: &Args) -> Result<()> {
@@ -40,6 +42,7 @@ fn run(args: &Args) -> Result<()> {
     };
     let data = Table::read(&mixes)?
         .select()
+        .sweep_reader(args.curves.reader())
         .dataset_of_sweeps("file", mixes.parent().unwrap_or(Path::new(".")))?;
     let Fitted { model, report } = Auto::trainer().watch(common::progress_bar()).fit(&data)?;
     writeln!(stdout(), "{origin}\n{}\n{report}", data.summary())?;

@@ -8,13 +8,16 @@ use std::path::{Path, PathBuf};
 use clap::Parser;
 use emishield::Result;
 use emishield::io::Touchstone;
-use emishield::measurement::{Law, MaterialFit, Sweep};
+use emishield::measurement::{Law, MaterialFit};
 use emishield::physics::Incidence;
 
-/// Prints the SE in a Touchstone file or an analyser's CSV trace.
+/// Prints the SE in a Touchstone file or an instrument's export.
 #[derive(Parser)]
 struct Args {
     file: PathBuf,
+    /// Print the file's curves instead
+    #[arg(long)]
+    list: bool,
     /// An ASTM D4935 reference sweep to subtract
     #[arg(long, value_name = "FILE")]
     reference: Option<PathBuf>,
@@ -39,11 +42,27 @@ struct Args {
     /// The cut-off of the waveguide that held the slab
     #[arg(long, value_name = "HZ", requires = "material")]
     cutoff: Option<f64>,
+    #[command(flatten)]
+    curves: common::Curves,
+}
+
+fn list(args: &Args) -> Result<()> {
+    for (number, curve) in (1..).zip(args.curves.reader().read(&args.file)?.curves()) {
+        let parameter =
+            curve.parameter().map_or("not stated".to_owned(), |parameter| parameter.to_string());
+        let form = curve.form().map_or("not stated".to_owned(), |form| format!("{form:?}"));
+        let points = curve.frequencies_hz().len();
+        writeln!(
+            std::io::stdout(),
+            "{number}: {curve} (parameter {parameter}, form {form}, {points} points)"
+        )?;
+    }
+    Ok(())
 }
 
 fn run(args: &Args) -> Result<()> {
     let read = |path: &Path| match (args.from_port, args.to_port) {
-        (1, 2) => Sweep::read(path),
+        (1, 2) => args.curves.reader().read(path)?.sweep(),
         (from, to) => Touchstone::read(path)?.sweep(from, to),
     };
     let mut sweep = read(&args.file)?;
@@ -58,6 +77,7 @@ fn run(args: &Args) -> Result<()> {
         };
         sweep = sweep.relative_to(&reference)?;
     }
+    sweep.notes().iter().for_each(|note| eprintln!("Note: {note}."));
     if sweep.points().iter().all(|point| point.se_db < -1.0) {
         eprintln!(
             "Every SE is negative, which is gain. Is a sign reversed, or are the two files swapped?"
@@ -74,14 +94,21 @@ fn run(args: &Args) -> Result<()> {
             args.cutoff.map_or(Incidence::Normal, |cutoff_hz| Incidence::Waveguide { cutoff_hz });
         write!(out, "{}", MaterialFit::new(law, thickness_m).incidence(incidence).fit(&sweep)?)?;
     } else {
-        writeln!(out, "frequency_hz,se_db,reflection_db,{},at_noise_floor", common::POWER_COLUMNS)?;
+        writeln!(
+            out,
+            "frequency_hz,se_db,reflection_db,{},at_noise_floor,phase_deg",
+            common::POWER_COLUMNS
+        )?;
         for point in sweep.points() {
             let reflection = common::cell(point.reflection_db());
             let power = common::power_cells(point.power_split());
             writeln!(
                 out,
-                "{},{},{reflection},{power},{}",
-                point.frequency_hz, point.se_db, point.at_noise_floor
+                "{},{},{reflection},{power},{},{}",
+                point.frequency_hz,
+                point.se_db,
+                point.at_noise_floor,
+                common::cell(point.phase_deg)
             )?;
         }
     }
@@ -89,5 +116,6 @@ fn run(args: &Args) -> Result<()> {
 }
 
 fn main() -> std::process::ExitCode {
-    common::exit(run(&Args::parse()))
+    let args = Args::parse();
+    common::exit(if args.list { list(&args) } else { run(&args) })
 }

@@ -26,10 +26,10 @@
 //! | none | Published and embedded models, datasets, metrics, physics and sweeps | |
 //! | `serde` | Loading and evaluating any saved model, with its intervals; serde's traits | yes |
 //! | `train` | Every learner, validation, explanation and design | yes |
-//! | `io` | Tables, Touchstone, MATLAB, and model files on disk | yes |
+//! | `io` | Tables, instruments' exports, MATLAB, and model files on disk | yes |
 //! | `plot` | SVG figures | yes |
 //! | `rayon` | Threads | yes |
-//! | `xlsx` | `.xlsx` and `.xls` workbooks | no |
+//! | `xlsx` | `.xlsx`, `.xls` and `.ods` workbooks | no |
 //! | `lapack` | A solver on ndarray-linalg | no |
 #![cfg_attr(docsrs, feature(doc_cfg))]
 // Without every feature, some private helpers have no caller.

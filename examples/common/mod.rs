@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use emishield::io::{Decimal, MatlabNetwork, Model, Selection, Table};
+use emishield::io::{Decimal, Export, ExportReader, MatlabNetwork, Model, Selection, Table};
 use emishield::physics::Fixture;
 use emishield::plot::{self, Figure};
 use emishield::study::Study;
@@ -91,14 +91,41 @@ impl Format {
 }
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Reading an ambiguous export")]
+pub(crate) struct Curves {
+    /// What the columns hold, if the file does not say: "S21 dB", "S21 real imaginary", "SE"
+    #[arg(long, value_name = "WORDS")]
+    parameter: Option<String>,
+    /// The unit of the frequencies, if the file does not say
+    #[arg(long, value_name = "UNIT")]
+    frequency_unit: Option<String>,
+    /// Which of several transmissions: its number, or words of its name or settings
+    #[arg(long, value_name = "CHOICE")]
+    curve: Option<String>,
+}
+
+impl Curves {
+    pub(crate) fn reader(&self) -> ExportReader {
+        let mut reader = Export::reader();
+        reader = self.parameter.iter().fold(reader, |reader, words| reader.parameter(words));
+        reader =
+            self.frequency_unit.iter().fold(reader, |reader, unit| reader.frequency_unit(unit));
+        self.curve.iter().fold(reader, |reader, choice| reader.curve(choice))
+    }
+}
+
+#[derive(clap::Args)]
 #[command(next_help_heading = "The data")]
 pub(crate) struct Data {
     /// A table of specimens [default: the bundled simulated one]
     table: Option<PathBuf>,
+    /// A table of mixes to join to TABLE, if that has a column of SE for each specimen
+    #[arg(long, value_name = "TABLE", requires = "table", conflicts_with_all = ["target", "drop_incomplete"])]
+    mixes: Option<PathBuf>,
     /// The column to predict [default: the last]
     #[arg(long, value_name = "COL")]
     target: Option<String>,
-    /// The inputs [default: all the others]
+    /// The inputs [default: all the others that are not results]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     inputs: Option<Vec<String>>,
     /// What identifies a specimen [default: a column named specimen]
@@ -127,6 +154,8 @@ pub(crate) struct Data {
     drop_incomplete: bool,
     #[command(flatten)]
     format: Format,
+    #[command(flatten)]
+    curves: Curves,
 }
 
 impl Data {
@@ -139,28 +168,27 @@ impl Data {
     }
 
     pub(crate) fn is_at(&self, path: &Path) -> bool {
-        self.table.as_ref().is_some_and(|table| {
-            table
-                .canonicalize()
-                .is_ok_and(|table| path.canonicalize().is_ok_and(|path| path == table))
-        })
+        let path = path.canonicalize().ok();
+        path.is_some()
+            && self.table.iter().chain(&self.mixes).any(|table| table.canonicalize().ok() == path)
     }
 
     /// The number of rows that were read, and the dataset.
     pub(crate) fn load(&self, bundled: &str) -> Result<(usize, emishield::dataset::Dataset)> {
-        let table = self
-            .table
-            .as_ref()
-            .map_or_else(|| Table::parse(bundled), |path| self.format.read(path))?;
+        let path = self.mixes.as_ref().or(self.table.as_ref());
+        let table = path.map_or_else(|| Table::parse(bundled), |path| self.format.read(path))?;
         let selection = self.select(table.select());
-        let data = if self.drop_incomplete {
-            let (data, lines) = selection.dataset_of_complete_rows()?;
-            eprintln!("Dropped {} incomplete rows, at lines {lines:?}", lines.len());
-            data
-        } else {
-            selection.dataset()?
+        let (data, dropped) = match self.table.as_ref().filter(|_| self.mixes.is_some()) {
+            Some(sweeps) => {
+                (selection.dataset_of_curves(&self.curves.reader().read(sweeps)?)?, vec![])
+            }
+            None if self.drop_incomplete => selection.dataset_of_complete_rows()?,
+            None => (selection.dataset()?, vec![]),
         };
-        Ok((table.len(), data.with_fixture(fixture(self.cutoff))?))
+        if self.drop_incomplete {
+            eprintln!("Dropped {} incomplete rows, at lines {dropped:?}", dropped.len());
+        }
+        Ok((data.len() + dropped.len(), data.with_fixture(fixture(self.cutoff))?))
     }
 
     fn select<'a>(&self, mut selection: Selection<'a>) -> Selection<'a> {
@@ -174,6 +202,11 @@ impl Data {
             self.thickness.iter().fold(selection, |selection, name| selection.thickness(name));
         selection =
             self.category.iter().fold(selection, |selection, name| selection.category(name));
+        selection = self
+            .curves
+            .frequency_unit
+            .iter()
+            .fold(selection, |selection, unit| selection.unit("frequency", unit));
         self.ordinal.iter().fold(selection, |selection, name| selection.ordinal(name))
     }
 }

@@ -1,6 +1,7 @@
 //! Matching columns by name, and bringing their units and levels into line.
 
-use super::name::{Conversion, Unit};
+use super::name::{Name, letters};
+use super::unit::{Conversion, Unit};
 use super::{Column, Dataset, Samples, Schema};
 use crate::Result;
 use crate::error::error;
@@ -11,15 +12,34 @@ pub(crate) fn level_key(level: &str) -> String {
     level.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
 
+/// A name's letters, with those of its unit but for a per cent sign: `fibrevol` for `Fibre (vol%)`.
+fn spelt_out(column: &Column) -> String {
+    let unit = Name::parse(column.name()).unit;
+    column.quantity() + &letters(unit.unwrap_or_default())
+}
+
+/// Whether two names differ only in letter case, in punctuation, or in how they spell a known unit.
+fn are_named_alike(a: &Column, b: &Column) -> bool {
+    let units_agree = match [a, b].map(|column| Name::parse(column.name()).unit) {
+        [Some(a), Some(b)] => Unit::conversion(a, b) == Some(Conversion::NONE),
+        [a, b] => a.or(b).and_then(Unit::parse).is_none(),
+    };
+    units_agree && spelt_out(a) == spelt_out(b)
+}
+
 /// The one column of the wanted name or, failing that, of the same quantity.
 fn closest(columns: &[Column], wanted: &Column) -> Result<usize> {
     let key = level_key(wanted.name());
     let quantity = wanted.quantity();
     let same_quantity = |column: &Column| !quantity.is_empty() && column.quantity() == quantity;
-    let tests: [&dyn Fn(&Column) -> bool; 4] = [
+    let spelling = spelt_out(wanted);
+    let tests: [&dyn Fn(&Column) -> bool; 5] = [
         &|column| column.name() == wanted.name(),
         &|column| level_key(column.name()) == key,
         &|column| same_quantity(column) && column.unit() == wanted.unit(),
+        &|column| {
+            !spelling.is_empty() && [spelt_out(column), column.quantity()].contains(&spelling)
+        },
         &same_quantity,
     ];
     let name = text::quoted(wanted.name());
@@ -48,8 +68,11 @@ pub(crate) fn find_column(columns: &[Column], name: &str) -> Result<usize> {
     let wanted = Column::new(name);
     let position = closest(columns, &wanted)?;
     let found = &columns[position];
+    let is_its_name = are_named_alike(found, &wanted) || found.quantity() == spelt_out(&wanted);
     match (wanted.unit(), found.unit()) {
-        (Some(asked), Some(held)) if asked != held && found.name() != name => {
+        (Some(asked), Some(held))
+            if !is_its_name && Unit::conversion(asked, held) != Some(Conversion::NONE) =>
+        {
             Err(error!(InvalidSetting, "{} is in {held}, not {asked}", text::quoted(found.name())))
         }
         _ => Ok(position),
@@ -63,8 +86,12 @@ pub(crate) fn match_column(columns: &[Column], wanted: &Column) -> Result<(usize
     let conversion = match (found.unit(), wanted.unit()) {
         (Some(from), Some(to)) => Unit::conversion(from, to),
         (None, None) => Some(Conversion::NONE),
-        _ => (level_key(found.name()) == level_key(wanted.name())).then_some(Conversion::NONE),
+        _ => None,
     };
+    // A model may hold a unit that its column's name does not give. The same name then stands for it.
+    let is_as_named = found.unit() == Name::parse(found.name()).unit || wanted.unit().is_none();
+    let conversion =
+        conversion.or((is_as_named && are_named_alike(found, wanted)).then_some(Conversion::NONE));
     let describe = |column: &Column| {
         format!(
             "{} {}",

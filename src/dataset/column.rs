@@ -1,6 +1,7 @@
 //! One named column.
 
-use super::name::{Unit, quantity, split_unit};
+use super::name::{Name, letters};
+use super::unit::Unit;
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::util::text;
@@ -29,7 +30,7 @@ impl Column {
     /// A column of numbers, in the unit that its name ends with, if any.
     pub fn new(name: impl Into<String>) -> Self {
         let name = name.into();
-        let unit = split_unit(&name).1.map(|unit| unit.symbol.to_owned());
+        let unit = Name::parse(&name).unit.map(str::to_owned);
         Self { name, unit, levels: Vec::new(), ordinal: false }
     }
 
@@ -65,7 +66,7 @@ impl Column {
         &self.name
     }
 
-    /// The unit, if it is known.
+    /// The unit: the symbol of a [known one](crate::manual::file_formats#units), or else its text.
     pub fn unit(&self) -> Option<&str> {
         self.unit.as_deref()
     }
@@ -83,7 +84,8 @@ impl Column {
     /// The value that stands for a level, whatever its letter case and spacing.
     pub fn level(&self, name: &str) -> Result<f64> {
         let key = super::align::level_key(name);
-        let position = self.levels.iter().position(|level| super::align::level_key(level) == key);
+        let same_text = self.levels.iter().position(|level| super::align::level_key(level) == key);
+        let position = same_text.or_else(|| self.level_of_number(name));
         position.map(|position| position as f64).ok_or_else(|| {
             error!(
                 Declined,
@@ -93,6 +95,15 @@ impl Column {
                 text::names(&self.levels)
             )
         })
+    }
+
+    /// The only level that is the same number, as `2` is for `2.0`.
+    fn level_of_number(&self, name: &str) -> Option<usize> {
+        let number = |text: &str| text.trim_end_matches('%').trim().parse::<f64>().ok();
+        let wanted = number(name)?;
+        let mut same =
+            (0..self.levels.len()).filter(|&level| number(&self.levels[level]) == Some(wanted));
+        same.next().filter(|_| same.next().is_none())
     }
 
     pub(crate) fn is_category(&self) -> bool {
@@ -105,22 +116,38 @@ impl Column {
 
     /// The name without its unit, letter case or punctuation.
     pub(crate) fn quantity(&self) -> String {
-        quantity(&self.name)
+        Name::parse(&self.name).key()
+    }
+
+    pub(crate) fn known_unit(&self) -> Option<Unit> {
+        Unit::parse(self.unit()?)
     }
 
     pub(crate) fn converts_to(&self, unit: &str) -> bool {
-        self.unit().is_some_and(|own| Unit::conversion(own, unit).is_some())
+        self.known_unit().is_some_and(|own| own.is_like(unit))
+    }
+
+    /// Whether nothing says that the column is of another kind than this unit.
+    pub(crate) fn could_be_in(&self, unit: &str) -> bool {
+        self.known_unit().is_none_or(|own| own.is_like(unit))
     }
 
     /// Whether the name is one that laboratories give the total SE.
     pub(crate) fn is_named_se(&self) -> bool {
-        ["se", "set", "setotal", "totalse", "emse", "emise", "shieldingeffectiveness"]
-            .contains(&&*self.quantity())
-            && (self.unit().is_some() || !self.name.eq_ignore_ascii_case("set"))
+        let is_bare = self.known_unit().is_none();
+        let name = if is_bare { letters(&self.name) } else { self.quantity() };
+        let qualifiers = ["total", "electromagnetic", "emi", "em"];
+        let name = qualifiers.iter().fold(&*name, |name, word| name.trim_start_matches(word));
+        let rest = ["shieldingeffectiveness", "shielding", "se"]
+            .iter()
+            .find_map(|stem| name.strip_prefix(stem));
+        rest.is_some_and(|rest| ["", "t", "tot", "total"].contains(&rest))
+            && self.could_be_in("dB")
+            && !(is_bare && self.name.eq_ignore_ascii_case("set"))
     }
 
     pub(crate) fn is_in_db(&self) -> bool {
-        self.unit().map_or(self.is_named_se(), |unit| unit == "dB")
+        self.unit() == Some("dB") || self.is_named_se()
     }
 
     /// The level that a value stands for.
@@ -155,10 +182,7 @@ impl Column {
 
     /// The name and the unit, as an axis shows them.
     pub(crate) fn label(&self) -> String {
-        let quantity = split_unit(&self.name)
-            .0
-            .trim_end_matches([' ', '_', '(', '[', '{', '（', '/', ','])
-            .replace('_', " ");
+        let quantity = Name::parse(&self.name).quantity.replace('_', " ");
         let quantity = if quantity == "se" { "SE" } else { &quantity };
         self.unit().map_or_else(|| quantity.to_owned(), |unit| format!("{quantity} ({unit})"))
     }

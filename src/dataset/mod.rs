@@ -15,6 +15,7 @@
 mod align;
 mod checked;
 mod column;
+mod leaks;
 mod levels;
 mod name;
 mod owned;
@@ -27,6 +28,7 @@ mod stored;
 mod summary;
 #[cfg(feature = "train")]
 mod thin;
+mod unit;
 mod value;
 
 pub(crate) use align::{aligned, find_column};
@@ -35,7 +37,7 @@ pub(crate) use checked::{Checked, row_major};
 pub use column::Column;
 pub(crate) use levels::alike_but_for;
 pub(crate) use levels::{count_labels, number_in_order, rows_by_label, swept_input};
-pub(crate) use name::{Conversion, Unit};
+pub(crate) use name::{Name, StatedFrequency, letters};
 pub use owned::Dataset;
 pub use samples::Samples;
 pub use schema::Schema;
@@ -44,4 +46,5 @@ pub use split::{Grouping, Split, Splitter};
 pub use summary::{ColumnSummary, Role, Summary};
 #[cfg(feature = "train")]
 pub(crate) use thin::Budget;
+pub(crate) use unit::{Conversion, Unit};
 pub use value::Value;

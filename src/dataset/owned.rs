@@ -10,7 +10,7 @@ use crate::error::{ensure, error};
 use crate::physics::{Fixture, wave::Wave};
 
 /// Samples in memory, checked to be finite and to fit their schema.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Dataset {
     schema: Schema,
     /// Row-major.
@@ -19,6 +19,8 @@ pub struct Dataset {
     groups: Option<Vec<usize>>,
     sources: Option<Vec<usize>>,
     fixture: Fixture,
+    /// What its reader left out or assumed.
+    pub(crate) notes: Vec<String>,
 }
 
 impl Dataset {
@@ -29,8 +31,16 @@ impl Dataset {
         } else {
             inputs.as_standard_layout().into_owned()
         };
-        Self { schema, inputs, targets, groups: None, sources: None, fixture: Fixture::FreeSpace }
-            .checked()
+        Self {
+            schema,
+            inputs,
+            targets,
+            groups: None,
+            sources: None,
+            fixture: Fixture::FreeSpace,
+            notes: Vec::new(),
+        }
+        .checked()
     }
 
     /// From a slice of rows.
@@ -108,6 +118,7 @@ impl Dataset {
             groups: self.groups.clone(),
             sources: self.sources.clone(),
             fixture: self.fixture,
+            notes: self.notes.clone(),
             ..Self::new(schema, inputs, targets)?
         })
     }
@@ -216,6 +227,7 @@ impl Dataset {
             targets,
             groups: pick(&self.groups),
             sources: pick(&self.sources),
+            notes: self.notes.clone(),
             fixture: self.fixture,
         }
     }
@@ -223,6 +235,15 @@ impl Dataset {
     /// The values of an input or, one past the inputs, of the target.
     pub(crate) fn values(&self, column: usize) -> ArrayView1<'_, f64> {
         if column < self.inputs.ncols() { self.inputs.column(column) } else { self.targets.view() }
+    }
+}
+
+/// Datasets are equal whatever their readers noted.
+impl PartialEq for Dataset {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { schema, inputs, targets, groups, sources, fixture, notes: _ } = other;
+        (&self.schema, &self.inputs, &self.targets) == (schema, inputs, targets)
+            && (&self.groups, &self.sources, &self.fixture) == (groups, sources, fixture)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::util::{limits, text};
 /// The inputs, in the order that rows hold them, and the target.
 ///
 /// The inputs whose names begin with `freq` and `thick` are taken as the frequency and the
-/// thickness; failing that, the only input in a unit of frequency is the frequency. Cloning is cheap.
+/// thickness, unless their units or their names (`thickener`) say otherwise; failing that, the only input in a unit of frequency is the frequency. Cloning is cheap.
 ///
 /// ```
 /// use emishield::dataset::Schema;
@@ -77,11 +77,6 @@ impl Schema {
                 ));
             }
         }
-        let starting = |prefix| {
-            columns[..columns.len() - 1]
-                .iter()
-                .position(|c| !c.is_category() && c.quantity().starts_with(prefix))
-        };
         let in_hz = |column: &Column| column.converts_to("Hz");
         let inputs = &columns[..columns.len() - 1];
         let only_in_hz = inputs
@@ -89,8 +84,8 @@ impl Schema {
             .position(in_hz)
             .filter(|&first| inputs.iter().rposition(in_hz) == Some(first));
         Ok(Self {
-            frequency: starting("freq").or(only_in_hz),
-            thickness: starting("thick"),
+            frequency: named(inputs, "freq", "frequency", "Hz").or(only_in_hz),
+            thickness: named(inputs, "thick", "thickness", "m"),
             columns,
         })
     }
@@ -211,7 +206,7 @@ impl Schema {
         let column = &self.inputs()[input];
         let conversion = column
             .unit()
-            .and_then(|from| super::name::Unit::conversion(from, unit))
+            .and_then(|from| super::Unit::conversion(from, unit))
             .ok_or_else(|| {
             error!(
                 InvalidSetting,
@@ -221,6 +216,17 @@ impl Schema {
         })?;
         Ok((input, conversion.apply(1.0)))
     }
+}
+
+/// The input with this full name or, failing that, the first that begins like it and could be in the unit.
+fn named(inputs: &[Column], start: &str, full: &str, unit: &str) -> Option<usize> {
+    let ranked = inputs.iter().enumerate().filter_map(|(input, column)| {
+        let name = column.quantity();
+        let is_other_word = ["thicken", "frequent"].iter().any(|word| name.starts_with(word));
+        let fits = name.starts_with(start) && !is_other_word && column.could_be_in(unit);
+        (fits && !column.is_category()).then(|| (name != full, !column.converts_to(unit), input))
+    });
+    ranked.min().map(|(.., input)| input)
 }
 
 fn repeated<'a>(mut names: impl Iterator<Item = &'a str>) -> Option<&'a str> {

@@ -19,7 +19,7 @@ pub struct Summary {
     pub mixes: usize,
     /// The inputs, then the target.
     pub columns: Vec<ColumnSummary>,
-    /// Cautions for the reader.
+    /// What was left out or assumed when the data was read, and cautions about it.
     pub notes: Vec<String>,
 }
 
@@ -32,7 +32,7 @@ pub struct ColumnSummary {
     pub name: String,
     /// What the column is taken for.
     pub role: Role,
-    /// The unit, if it is known.
+    /// The unit, if there is one.
     pub unit: Option<String>,
     /// A category's levels.
     pub levels: Vec<String>,
@@ -107,7 +107,8 @@ impl Summary {
         let is_reversed = schema.target().is_named_se()
             && !data.is_empty()
             && data.targets().iter().all(|&se_db| se_db < 0.0);
-        let mut notes = Vec::new();
+        let mut notes = data.notes.clone();
+        notes.extend(super::leaks::notes(data));
         if is_reversed {
             notes.push(
                 "every SE is negative, as S21 would be; here attenuation is positive.".to_owned(),

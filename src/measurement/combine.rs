@@ -1,6 +1,6 @@
 //! Sweeps taken together: a reference, repeats and a noise floor.
 
-use super::sweep::SAME_FREQUENCY;
+use super::sweep::{SAME_FREQUENCY, within_half_a_turn};
 use super::{Point, Sweep};
 use crate::Result;
 use crate::error::ensure;
@@ -8,21 +8,29 @@ use crate::util::text;
 
 /// A signal this far above the noise can still be read wrong by 3.5 dB.
 const NOISE_MARGIN_DB: f64 = 6.0;
+/// Impedances within this share are the same, as 377 and 376.73 Ω are.
+const SAME_IMPEDANCE: f64 = 0.005;
 
 impl Sweep {
     /// The SE of this load specimen against a reference, as ASTM D4935 defines it. Both must have the
-    /// same frequencies; [`Self::resampled`] brings one to the other's.
+    /// same reference impedances and frequencies; [`Self::resampled`] brings one to the other's.
     pub fn relative_to(&self, reference: &Sweep) -> Result<Self> {
-        self.check_frequencies(reference)?;
+        self.check_comparable(reference)?;
         let less = |(load, reference): (&Point, &Point)| Point {
             se_db: load.se_db - reference.se_db,
+            phase_deg: load
+                .phase_deg
+                .zip(reference.phase_deg)
+                .map(|(load, reference)| within_half_a_turn(load - reference)),
             spread_db: load
                 .spread_db
                 .map(|spread| spread.hypot(reference.spread_db.unwrap_or(0.0))),
             at_noise_floor: load.at_noise_floor || reference.at_noise_floor,
             ..*load
         };
-        Ok(Self { points: self.points.iter().zip(&reference.points).map(less).collect() })
+        Ok(self
+            .with_points(self.points.iter().zip(&reference.points).map(less).collect())
+            .noting([reference]))
     }
 
     /// The mean in dB of repeats at the same frequencies, with their spread.
@@ -39,7 +47,7 @@ impl Sweep {
         ensure!(!repeats.is_empty(), TooFewSamples, "a mean needs at least 1 sweep");
         for (number, repeat) in (1..).zip(repeats) {
             repeats[0]
-                .check_frequencies(repeat)
+                .check_comparable(repeat)
                 .map_err(|error| error.at(format_args!("repeat {number}")))?;
         }
         let count = repeats.len() as f64;
@@ -49,6 +57,7 @@ impl Sweep {
             Point {
                 frequency_hz: first.frequency_hz,
                 se_db,
+                phase_deg: None,
                 reflection: points()
                     .map(|point| point.reflection)
                     .sum::<Option<f64>>()
@@ -61,7 +70,9 @@ impl Sweep {
                 at_noise_floor: points().any(|point| point.at_noise_floor),
             }
         };
-        Ok(Self { points: repeats[0].points.iter().enumerate().map(mean).collect() })
+        Ok(repeats[0]
+            .with_points(repeats[0].points.iter().enumerate().map(mean).collect())
+            .noting(repeats))
     }
 
     /// Flags the points within 6 dB of a `floor`: the SE that the set-up reads through a metal plate.
@@ -92,7 +103,7 @@ impl Sweep {
         let points: Vec<_> =
             self.points.iter().copied().filter(|point| !point.at_noise_floor).collect();
         ensure!(!points.is_empty(), TooFewSamples, "every point is at the noise floor");
-        Ok(Self { points })
+        Ok(self.with_points(points))
     }
 
     /// Refuses to take a bound for a measurement.
@@ -106,7 +117,26 @@ impl Sweep {
         Ok(())
     }
 
-    fn check_frequencies(&self, other: &Sweep) -> Result<()> {
+    /// With the notes of other sweeps that went into it.
+    fn noting<'a>(mut self, others: impl IntoIterator<Item = &'a Sweep>) -> Self {
+        for note in others.into_iter().flat_map(Sweep::notes) {
+            if !self.notes.contains(note) {
+                self.notes.push(note.clone());
+            }
+        }
+        self
+    }
+
+    fn check_comparable(&self, other: &Sweep) -> Result<()> {
+        if let Some((ours, theirs)) = self.references_ohm.zip(other.references_ohm) {
+            ensure!(
+                ours.iter()
+                    .zip(theirs)
+                    .all(|(ours, theirs)| (ours - theirs).abs() <= SAME_IMPEDANCE * ours.abs()),
+                InvalidData,
+                "the reference impedances differ, {ours:?} and {theirs:?} Ω, so the sweeps cannot be combined; export both with the same"
+            );
+        }
         const REMEDY: &str = "resample one sweep to the other's frequencies";
         ensure!(
             self.points.len() == other.points.len(),

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::Result;
-use crate::error::ensure;
+use crate::error::{ensure, error};
 use crate::physics::{PowerSplit, positive};
 use crate::util::{limits, text};
 
@@ -19,6 +19,8 @@ pub struct Point {
     pub frequency_hz: f64,
     /// -20·log|S21| (Eq. 7 of both papers, with attenuation positive).
     pub se_db: f64,
+    /// The phase of S21, if it was measured.
+    pub phase_deg: Option<f64>,
     /// |S11|, if it was measured.
     pub reflection: Option<f64>,
     /// The sample standard deviation of SE, in a [mean](Sweep::mean) of repeats.
@@ -28,6 +30,45 @@ pub struct Point {
 }
 
 impl Point {
+    pub(crate) fn new(frequency_hz: f64, se_db: f64) -> Self {
+        Self {
+            frequency_hz,
+            se_db,
+            phase_deg: None,
+            reflection: None,
+            spread_db: None,
+            at_noise_floor: false,
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        let Self { frequency_hz, se_db, .. } = *self;
+        let in_bounds = |value: f64| (0.0..=limits::MAGNITUDE).contains(&value);
+        ensure!(
+            in_bounds(frequency_hz),
+            InvalidData,
+            "the frequency must be finite and not negative, not {frequency_hz}"
+        );
+        ensure!(
+            in_bounds(se_db.abs()),
+            InvalidData,
+            "at {} Hz the SE is {se_db}; |S21| must be finite and above 0",
+            text::number(frequency_hz)
+        );
+        ensure!(
+            self.reflection.is_none_or(in_bounds),
+            InvalidData,
+            "|S11| must be finite and not negative"
+        );
+        ensure!(
+            self.phase_deg.is_none_or(|phase| in_bounds(phase.abs())),
+            InvalidData,
+            "the phase must be finite"
+        );
+        ensure!(self.spread_db.is_none_or(in_bounds), InvalidData, "a spread cannot be negative");
+        Ok(())
+    }
+
     /// 20·log|S11| (textile Eq. 8).
     pub fn reflection_db(&self) -> Option<f64> {
         self.reflection
@@ -52,7 +93,7 @@ pub struct Powers<'a> {
     pub with_specimen: &'a [f64],
 }
 
-/// One specimen's SE at one or more frequencies, in rising order.
+/// One specimen's SE at one or more frequencies, in rising order. None is repeated.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
@@ -61,30 +102,27 @@ pub struct Powers<'a> {
 )]
 pub struct Sweep {
     pub(super) points: Vec<Point>,
+    pub(crate) references_ohm: Option<[f64; 2]>,
+    pub(crate) notes: Vec<String>,
 }
 
 /// A [`Sweep`] as it is read, before its checks.
 #[cfg_attr(feature = "serde", derive(serde::Deserialize))]
 struct Unchecked {
     points: Vec<Point>,
+    references_ohm: Option<[f64; 2]>,
+    #[cfg_attr(feature = "serde", serde(default))]
+    notes: Vec<String>,
 }
 
 impl TryFrom<Unchecked> for Sweep {
     type Error = crate::Error;
 
-    fn try_from(Unchecked { points }: Unchecked) -> Result<Self> {
-        let frequencies_hz: Vec<_> = points.iter().map(|point| point.frequency_hz).collect();
-        Self::with_reflections(
-            &frequencies_hz,
-            points.iter().map(|point| (point.se_db, point.reflection)),
-        )?;
-        ensure!(frequencies_hz.is_sorted(), InvalidData, "a sweep's frequencies must rise");
-        ensure!(
-            points.iter().filter_map(|point| point.spread_db).all(|spread| spread >= 0.0),
-            InvalidData,
-            "a spread cannot be negative"
-        );
-        Ok(Self { points })
+    fn try_from(Unchecked { points, references_ohm, notes }: Unchecked) -> Result<Self> {
+        let is_rising = points.is_sorted_by_key(|point| point.frequency_hz);
+        let sweep = Self::of_points(points)?;
+        ensure!(is_rising, InvalidData, "a sweep's frequencies must rise");
+        Ok(Self { references_ohm, notes, ..sweep })
     }
 }
 
@@ -135,7 +173,7 @@ impl Sweep {
     }
 
     /// From each frequency's SE and |S11|.
-    pub(crate) fn with_reflections(
+    fn with_reflections(
         frequencies_hz: &[f64],
         values: impl ExactSizeIterator<Item = (f64, Option<f64>)>,
     ) -> Result<Self> {
@@ -146,38 +184,40 @@ impl Sweep {
             frequencies_hz.len(),
             values.len()
         );
-        ensure!(!frequencies_hz.is_empty(), TooFewSamples, "a sweep needs at least 1 point");
-        let mut points = Vec::with_capacity(frequencies_hz.len());
-        for (number, (&frequency_hz, (se_db, reflection))) in
-            (1..).zip(frequencies_hz.iter().zip(values))
-        {
-            let in_bounds = |value: f64| (0.0..=limits::MAGNITUDE).contains(&value);
-            ensure!(
-                in_bounds(frequency_hz),
-                InvalidData,
-                "point {number}: the frequency must be finite and not negative, not {frequency_hz}"
-            );
-            ensure!(
-                in_bounds(se_db.abs()),
-                InvalidData,
-                "point {number}, at {} Hz: the SE is {se_db}; |S21| must be finite and above 0",
-                text::number(frequency_hz)
-            );
-            ensure!(
-                reflection.is_none_or(in_bounds),
-                InvalidData,
-                "point {number}: |S11| must be finite and not negative"
-            );
-            points.push(Point {
-                frequency_hz,
-                se_db,
-                reflection,
-                spread_db: None,
-                at_noise_floor: false,
-            });
+        let point = |(&hz, (se_db, reflection))| Point { reflection, ..Point::new(hz, se_db) };
+        Self::of_points(frequencies_hz.iter().zip(values).map(point).collect())
+    }
+
+    pub(crate) fn of_points(mut points: Vec<Point>) -> Result<Self> {
+        ensure!(!points.is_empty(), TooFewSamples, "a sweep needs at least 1 point");
+        for (number, point) in (1..).zip(&points) {
+            point.check().map_err(|error| error.at(format_args!("point {number}")))?;
         }
         points.sort_by(|a, b| a.frequency_hz.total_cmp(&b.frequency_hz));
-        Ok(Self { points })
+        if let Some(two) = points.windows(2).find(|two| two[0].frequency_hz == two[1].frequency_hz)
+        {
+            return Err(error!(
+                InvalidData,
+                "{} Hz comes twice, and one sweep never repeats a frequency; make a sweep of each repeat",
+                text::exact(two[0].frequency_hz)
+            ));
+        }
+        Ok(Self { points, references_ohm: None, notes: Vec::new() })
+    }
+
+    /// Other points of the same measurement.
+    pub(super) fn with_points(&self, points: Vec<Point>) -> Self {
+        Self { points, references_ohm: self.references_ohm, notes: self.notes.clone() }
+    }
+
+    /// What its reader had to assume, such as that a bare `S21` is in dB.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The reference impedances of the source port and the receiving one, if its file gave them.
+    pub fn reference_impedances_ohm(&self) -> Option<[f64; 2]> {
+        self.references_ohm
     }
 
     /// The points, of which there is at least one.
@@ -217,6 +257,9 @@ impl Sweep {
         Ok(Point {
             frequency_hz,
             se_db: least - 20.0 * between(magnitude(below), magnitude(above)).log10(),
+            phase_deg: below.phase_deg.zip(above.phase_deg).map(|(below, above)| {
+                within_half_a_turn(below + share * within_half_a_turn(above - below))
+            }),
             reflection: below
                 .reflection
                 .zip(above.reflection)
@@ -237,7 +280,8 @@ impl Sweep {
             .map(|&frequency_hz| self.at(frequency_hz))
             .collect::<Result<Vec<_>>>()?;
         points.sort_by(|a, b| a.frequency_hz.total_cmp(&b.frequency_hz));
-        Ok(Self { points })
+        points.dedup();
+        Ok(self.with_points(points))
     }
 
     /// The part in a band, with a point at each end. The sweep must cover the band.
@@ -248,7 +292,7 @@ impl Sweep {
         let inside = self.points.iter().filter(|point| band_hz.contains(&point.frequency_hz));
         let mut points: Vec<_> = [start].iter().chain(inside).chain([&end]).copied().collect();
         points.dedup();
-        Ok(Self { points })
+        Ok(self.with_points(points))
     }
 
     /// The point of least SE.
@@ -262,8 +306,7 @@ impl Sweep {
     pub fn mean_se_db(&self) -> f64 {
         let width = self.points[self.points.len() - 1].frequency_hz - self.points[0].frequency_hz;
         if width == 0.0 {
-            return self.points.iter().map(|point| point.se_db).sum::<f64>()
-                / self.points.len() as f64;
+            return self.points[0].se_db;
         }
         self.points
             .windows(2)
@@ -273,4 +316,9 @@ impl Sweep {
             .sum::<f64>()
             / width
     }
+}
+
+/// The same angle, from -180° to 180°.
+pub(super) fn within_half_a_turn(angle_deg: f64) -> f64 {
+    angle_deg - 360.0 * (angle_deg / 360.0).round()
 }

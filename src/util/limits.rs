@@ -1,6 +1,8 @@
 //! The largest inputs that the crate takes. `docs/file-formats.md` states them for users.
 
-/// Columns of a table or a schema.
+/// Columns of a file, as many as a spreadsheet has.
+pub(crate) const SHEET_COLUMNS: usize = 16_384;
+/// Columns of a schema.
 pub(crate) const COLUMNS: usize = 2_000;
 /// Levels of one category.
 pub(crate) const LEVELS: usize = 500;
@@ -20,5 +22,7 @@ pub(crate) const CELLS: usize = 100_000_000;
 pub(crate) const TABLE_BYTES: u64 = 4 << 30;
 /// Bytes of any other file.
 pub(crate) const FILE_BYTES: u64 = 256 << 20;
+/// Curves of an export.
+pub(crate) const CURVES: usize = 200_000;
 /// Ports of a Touchstone file.
 pub(crate) const PORTS: usize = 256;

@@ -1,6 +1,6 @@
 //! Runs each reader on any text, and uses whatever it accepts. The fuzzers share this file.
 
-use emishield::io::{MatlabNetwork, Touchstone};
+use emishield::io::{Export, MatlabNetwork, Touchstone};
 use emishield::measurement::Sweep;
 use emishield::ndarray::Array2;
 use emishield::prelude::*;
@@ -48,7 +48,10 @@ pub(crate) fn table(text: &str) {
             .into_iter()
             .flatten()
     {
-        assert!(data.len() <= table.len() && !data.summary().to_string().is_empty());
+        assert!(
+            data.len() <= table.len() * table.names().len()
+                && !data.summary().to_string().is_empty()
+        );
         if let Ok(Fitted { model: linear, report }) = Linear::trainer().fit(&data) {
             assert!(
                 report
@@ -63,6 +66,24 @@ pub(crate) fn table(text: &str) {
                 .for_each(|answers| assert_eq!(answers.rows().len(), table.len()));
             model(&linear.into());
         }
+    }
+}
+
+pub(crate) fn export(text: &str) {
+    let mixes = Table::parse("specimen,x\nA,1\nCNT-1,2").unwrap();
+    for reader in [
+        Export::reader(),
+        Export::reader().parameter("S21 dB deg").frequency_unit("GHz").curve("1"),
+    ] {
+        let Ok(export) = reader.parse(text) else { continue };
+        for curve in export.curves() {
+            assert!(
+                curve.values().iter().all(|values| values.len() == curve.frequencies_hz().len())
+            );
+        }
+        export.sweep().iter().for_each(sweep);
+        export.sweeps().iter().flatten().for_each(|(_, own)| sweep(own));
+        mixes.select().dataset_of_curves(&export).iter().for_each(|data| assert!(!data.is_empty()));
     }
 }
 

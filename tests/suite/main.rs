@@ -9,6 +9,7 @@ mod dataset;
 mod design;
 mod domain;
 mod exercise;
+mod exports;
 mod figures;
 mod foreign;
 mod laboratories;
@@ -27,6 +28,7 @@ mod support;
 mod tables;
 mod touchstone;
 mod validation;
+mod wide_sheets;
 #[cfg(feature = "xlsx")]
 mod workbooks;
 

@@ -71,8 +71,20 @@ proptest! {
     #![proptest_config(seeded(600))]
 
     #[test]
-    fn tables(text in damaged(vec![&MORTAR[..400], &TEXTILE[..150], "Title\nf (MHz);S21 (dB)\n1,5;-20\n2,5;-21\n3;-22\n", "1 2\n3 4\n5 7\n"])) {
+    fn tables(text in damaged(vec![&MORTAR[..400], &TEXTILE[..150], "Title\nf (MHz);S21 (dB)\n1,5;-20\n2,5;-21\n3;-22\n", "1 2\n3 4\n5 7\n", "Sample,x,SE (dB),\n,,1 GHz,2 GHz\nA,1,20,21\nB,2,30,31\n"])) {
         exercise::table(&text);
+    }
+
+    #[test]
+    fn exports(text in damaged(vec![
+        include_str!("../fixtures/traces/anritsu.csv"),
+        include_str!("../fixtures/traces/cst.txt"),
+        include_str!("../fixtures/traces/cst_columns.txt"),
+        include_str!("../fixtures/traces/hfss.csv"),
+        include_str!("../fixtures/traces/parametric.csv"),
+        include_str!("../fixtures/traces/two_traces.csv"),
+    ])) {
+        exercise::export(&text);
     }
 
     #[test]

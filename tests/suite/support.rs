@@ -170,3 +170,8 @@ pub(crate) fn assert_kind<T: Debug>(
         "{error:?} is not {kind:?} at {place:?}"
     );
 }
+
+/// One of the invented tables in `tests/fixtures/tables`.
+pub(crate) fn table_case(name: &str) -> Table {
+    Table::read(format!("tests/fixtures/tables/{name}")).unwrap()
+}

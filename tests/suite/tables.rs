@@ -1,3 +1,4 @@
+use emishield::ErrorKind::{InvalidData, TooLarge};
 use emishield::io::Decimal;
 use emishield::prelude::*;
 
@@ -74,6 +75,10 @@ fn forms(clean: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("other usual names", clean.replace("specimen", "Sample ID").replace("frequency_ghz", "f (GHz)")),
         ("per cent signs", clean.lines().enumerate().map(|(n, line)| if n == 0 { line.to_owned() } else { line.replacen(',', ";", 1).replacen(',', "%,", 1).replace(';', ",") } + "\n").collect()),
         ("remarks", format!("{header},Remarks\n{}", body.replacen('\n', ",cracked\n", 2))),
+        ("a fence", format!("```csv\n{clean}```\n")),
+        ("names with spaces, apart by more", clean.replace(',', "   ").replace('_', " ")),
+        ("a note beside it", format!("{header}\n{}", body.replacen('\n', ",,max,31\n", 1))),
+        ("units and comments", format!("{}\n{}\n,as weighed,,by caliper\n{body}", names.join(","), units.join(","))),
         ("ruled lines", format!("{header}\n-,-,-\n{body}=====\n")),
         ("wide brackets", format!("{}\n{body}", with_units("（", "）"))),
         ("empty rows", each_line(&|line| format!("\n{line}\n,,,"))),
@@ -216,7 +221,7 @@ fn tables_that_would_be_misread_are_refused() {
     assert_fails(read(b"specimen,a,y\nA,1,2\nB,3,4\nMean,2,3\n"), &["line 4", "summary"]);
     assert_fails(read(b"a,a,y\n1,2,3\n"), &["two columns"]);
     assert_fails(read(b"a,,y\n1,2,3\n"), &["column 2", "no name"]);
-    assert_fails(read(b"fibre content  water ratio  se\n1 2 3\n4 5 6\n"), &["5 words", "3 cells"]);
+    assert_fails(read(b"fibre content water ratio se\n1 2 3\n4 5 6\n"), &["5 words", "3 cells"]);
     let batches = MORTAR.replace("specimen", "batch");
     assert_fails(read(batches.as_bytes()), &["`batch`", "group"]);
     assert_fails(
@@ -232,14 +237,6 @@ fn tables_that_would_be_misread_are_refused() {
                 .as_bytes(),
         ),
         &["`batch` holds 8", "group"],
-    );
-    assert_fails(
-        read(
-            b"a,SE (dB),SD (dB)
-1,20,0.3
-",
-        ),
-        &["`SD (dB)`", "set the target"],
     );
     assert_fails(read(b"a,y\n"), &["no rows"]);
     assert_fails(read(b""), &["empty"]);
@@ -283,7 +280,7 @@ fn units_are_converted_or_refused() {
         approx::assert_abs_diff_eq!(value(text).unwrap(), 16.5, epsilon = 1e-9);
     }
     assert_fails(value("thickness,frequency_ghz\n15,1.5\n"), &["in mm", "without a unit"]);
-    assert_fails(value("thickness (ft),frequency_ghz\n15,1.5\n"), &["no column `thickness_mm`"]);
+    assert_fails(value("thickness (ft),frequency_ghz\n15,1.5\n"), &["in mm", "in ft"]);
     assert_fails(value("thickness_cm,thickness_m,frequency_ghz\n1,1,1.5\n"), &["could be any"]);
     assert_fails(value("15,1.5\n"), &["no header"]);
 }
@@ -295,7 +292,10 @@ fn input_past_a_limit_is_refused() {
         (0..3000).map(|c| format!("c{c},")).collect::<String>(),
         "1,".repeat(3000)
     );
-    assert_fails(Table::parse(&wide), &["limit of 2000"]);
+    assert_kind(read(wide.as_bytes()), TooLarge, "limit of 2000");
+    assert_kind(Table::parse(&"1,".repeat(17_000)), TooLarge, "16384 columns");
+    let sparse = (0..16_000).map(|c| format!("c{c},")).collect::<String>() + &"\n1".repeat(7_000);
+    assert_kind(Table::parse(&sparse), TooLarge, "100000000 cells");
     let levels =
         format!("c,y\n{}", (0..600).map(|level| format!("L{level},1\n")).collect::<String>());
     assert_fails(
@@ -321,4 +321,103 @@ fn a_table_of_sweeps_takes_the_thickness_that_was_set() {
     let mixes = Table::parse("file,fibre_pct,d_mm\na.csv,0.5,10\n").unwrap();
     let data = mixes.select().thickness("d_mm").dataset_of_sweeps("file", folder.path()).unwrap();
     assert_eq!((data.schema().thickness(), data.schema().frequency()), (Some(1), Some(2)));
+}
+
+#[test]
+fn a_header_is_a_block_and_never_a_row_of_data() {
+    let names = |table: &Table| table.names().collect::<Vec<_>>().join("|");
+    let origin = table_case("origin_comments_row.txt");
+    assert_eq!((&*names(&origin), origin.len()), ("Fibre (%)|Thickness (mm)|SE (dB)", 12));
+    assert_eq!(
+        names(&table_case("units_row_unknown.csv")),
+        "Fibre (wt%)|Density (g/cm3)|Strength (MPa)"
+    );
+    for (header, expected) in [
+        ("a,b,y\nphr,°C,N/m", "a (phr)|b (°C)|y (N/m)"),
+        ("Mix,,SE (dB)\nFibre (%),Thickness (mm),", "Fibre (%)|Thickness (mm)|SE (dB)"),
+        ("Content (wt%),,SE\nCNT,Graphene,", "Content CNT (wt%)|Content Graphene (wt%)|SE"),
+        ("Lab,North,Building B\nfibre,thickness_mm,y", "fibre|thickness_mm|y"),
+        ("Lab,North,Building B\n\na,b,y", "a|b|y"),
+    ] {
+        assert_eq!(names(&Table::parse(&format!("{header}\n1,2,3\n4,5,6")).unwrap()), expected);
+    }
+    assert_kind(table_case("first_row_words.csv").select().dataset(), InvalidData, "line 2");
+    for rows in [
+        "a,b,y\nlow,thin,poor",
+        "a,b,y\n#REF!,#REF!,#REF!",
+        "a,b,y\n5 mm,2 mm,3 dB",
+        "a,b,y\nnone,20,30",
+    ] {
+        assert_kind(read(format!("{rows}\n1,2,3\n4,5,6").as_bytes()), InvalidData, "line 2");
+    }
+    assert_kind(read(b"a,b,y\n%,mm,dB\nnone,n.d.,<1\n1,2,3\n4,5,6"), InvalidData, "line 3");
+}
+
+#[test]
+fn only_a_whole_known_unit_is_converted() {
+    let data = table_case("conductivity_s_per_m.csv").select().dataset().unwrap();
+    let model = Linear::trainer().fit(&data).unwrap().model;
+    let answers = table_case("conductivity_s_per_cm.csv").predict(&model).unwrap();
+    approx::assert_abs_diff_eq!(answers.rows()[0].value.unwrap(), 40.0, epsilon = 0.1);
+
+    let convert = |model_column: &str, table_column: &str| {
+        let model = Linear::trainer()
+            .fit(&dataset(&format!("{model_column},y\n0,0\n400,400\n800,800\n1200,1200")))
+            .unwrap()
+            .model;
+        Table::parse(&format!("{table_column}\n1\n"))?
+            .predict(&model)
+            .map(|answers| answers.rows()[0].value.unwrap())
+    };
+    for (model_column, table_column, value) in [
+        ("density (kg/m³)", "Density g/cm3", 1000.0),
+        ("Rs (Ω/sq)", "rs_kohm_per_sq", 1000.0),
+        ("cnt_wt_pct", "CNT (wt.%)", 1.0),
+        ("Speed (m/s)", "SPEED [m / s]", 1.0),
+    ] {
+        approx::assert_abs_diff_eq!(
+            convert(model_column, table_column).unwrap(),
+            value,
+            epsilon = 1e-9
+        );
+    }
+    for (model_column, table_column) in [
+        ("CNT (wt%)", "CNT (vol%)"),
+        ("CNT (wt%)", "CNT (%)"),
+        ("field V/m", "field V/cm"),
+        ("bias (mV)", "bias (MV)"),
+    ] {
+        assert_kind(convert(model_column, table_column), InvalidData, "cannot be converted");
+    }
+    assert_eq!(
+        table_case("thickener.csv").select().dataset().unwrap().schema().thickness(),
+        Some(1)
+    );
+}
+
+#[test]
+fn labels_stay_text() {
+    let data = table_case("labels.csv").select().dataset().unwrap();
+    assert_eq!(
+        (data.summary().specimens, data.schema().inputs()[0].levels()),
+        (6, &["K".to_owned(), "Na".to_owned()][..])
+    );
+    let grades = Table::parse("grade;y\n1,5;2,5\n007;3\n7;4\n")
+        .unwrap()
+        .select()
+        .category("grade")
+        .dataset()
+        .unwrap();
+    let grade = &grades.schema().inputs()[0];
+    assert_eq!(grade.levels(), ["1.5", "007", "7"]);
+    assert_eq!((grade.level("1.50").ok(), grade.level("7.0").ok()), (Some(0.0), None));
+}
+
+#[test]
+fn percentages_have_one_scale() {
+    let data = dataset("fibre,y\n0,1\n0.5%,2\n");
+    assert_eq!((data.schema().inputs()[0].unit(), data.inputs()[[1, 0]]), (Some("%"), 0.5));
+    for text in ["fibre_pct,y\n0.5%,1\n0.007,2\n", "fibre_pct,y\n0.005,1\n0.7%,2\n"] {
+        assert_kind(read(text.as_bytes()), InvalidData, "line 3");
+    }
 }

@@ -1,7 +1,7 @@
 use approx::{assert_abs_diff_eq, assert_relative_eq};
 use emishield::io::{Table, Touchstone};
 use emishield::measurement::Sweep;
-use emishield::prelude::*;
+use emishield::{ErrorKind, prelude::*};
 
 use crate::support::*;
 
@@ -151,36 +151,44 @@ fn magnitudes_are_interpolated() {
 }
 
 #[test]
-fn analyser_traces_become_sweeps() {
-    let least = |text: &str| {
-        Table::parse(text)
-            .and_then(|table| table.sweep())
-            .map(|sweep| (sweep.least().frequency_hz, sweep.least().se_db))
-    };
-    for text in [
-        "Frequency (GHz),S21 (dB)\n1,-20\n2,-30\n",
-        "# Version 1.00\nfreq[Hz];re:Trc1_S21;im:Trc1_S21;\n1e9;0;0,1;\n2e9;0,01;0;\n",
-        "\"# Channel 1\"\n\"# Trace 1\"\nFrequency, Formatted Data, Formatted Data\n+1.0E+009, -2.0E+001, +0.0E+000\n+2.0E+009, -3.0E+001, +0.0E+000\n",
-        "1000000000 -20\n2000000000 -30\n",
-        "f (MHz)\tS11 (dB)\tS21 Phase (deg)\tS21 lin\n1000\t-1\t-170\t0.1\n2000\t-1\t-100\t0.01\n",
-        "f (GHz),SE_R (dB),SE_A (dB),SE_T (dB)\n1,5,15,20\n2,5,25,30\n",
-        "freq_khz,se_db\n1e6,20\n2e6,30\n",
+fn each_makers_filler_is_not_measured() {
+    for (format, measured, filler) in [
+        ("DB", "-20 10", "-200 0"),
+        ("DB", "-20 10", "-2.000000e+002 45"),
+        ("DB", "-20 10", "0 0"),
+        ("DB", "-20 10", "-inf 0"),
+        ("MA", "0.1 10", "0 0"),
+        ("MA", "0.1 10", "1e-10 45"),
+        ("RI", "0 0.1", "0 0"),
+        ("RI", "0 0.1", "1.0 0.0"),
     ] {
-        assert_eq!(least(text), Ok((1e9, 20.0)), "{text}");
+        let point = |ghz| format!("{ghz} {filler} {measured} {filler} {measured}\n");
+        let network =
+            Touchstone::parse(&format!("# GHz S {format} R 50\n{}{}", point(1), point(2))).unwrap();
+        let forward = network.sweep(1, 2).unwrap().least();
+        assert_abs_diff_eq!(forward.se_db, 20.0, epsilon = 1e-12);
+        assert_eq!(forward.reflection, None, "{filler} in {format}");
+        assert_kind(network.sweep(2, 1), ErrorKind::InvalidData, "S12 was not measured");
     }
-    assert_fails(least("Frequency,S21 (dB)\n1,-20\n2,-30\n"), &["no unit of frequency"]);
-    assert_fails(least("freq_hz,S21\n1,0.1\n2,0.2\n"), &["does not say its form"]);
-    for other in ["S11 (dB)", "S21 (deg)", "Return loss (dB)", "Level (dBm)"] {
-        assert_fails(
-            least(&format!(
-                "freq_hz,{other}
-1,-20
-2,-30
-"
-            )),
-            &["clearly the transmission"],
-        );
-    }
+    let simulated_metal = "# GHz S DB\n1 0 180 -250 0 -250 0 0 180\n2 0 180 -300 0 -300 0 0 180";
+    assert_eq!(forward(simulated_metal).unwrap(), [(1e9, 250.0), (2e9, 300.0)]);
+    assert_eq!(forward("# GHz S MA\n1 0 0 1 0 1 0 0 0").unwrap(), [(1e9, 0.0)], "an ideal line");
+}
+
+#[test]
+fn reference_impedances_are_given() {
+    let references =
+        |text: &str| Touchstone::parse(text).map(|file| file.reference_impedances_ohm().to_vec());
+    assert_eq!(references(&format!("# GHz\n{ROW}")).unwrap(), [50.0, 50.0]);
+    assert_eq!(references(&format!("# GHz R 376,7\n{ROW}")).unwrap(), [376.7, 376.7]);
+    assert_eq!(references(&format!("# GHz R 50 75\n{ROW}")).unwrap(), [50.0, 75.0]);
+    let version_2 = |ohms| {
+        format!(
+            "[Version] 2.0\n# R 10\n[Two-Port Data Order] 12_21\n[Reference] {ohms}\n[Network Data]\n{ROW}"
+        )
+    };
+    assert_eq!(references(&version_2("50\n25")).unwrap(), [50.0, 25.0]);
+    assert_kind(references(&version_2("50 50 50")), ErrorKind::InvalidData, "3 reference");
 }
 
 #[test]

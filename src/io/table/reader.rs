@@ -1,18 +1,15 @@
 //! From bytes to a table.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use super::grid::Grid;
-use super::number::{Decimal, not_utf8};
-use super::{Table, delimited, workbook};
+use super::Table;
+use super::columns::not_utf8;
 use crate::Result;
-use crate::dataset::Column;
 use crate::error::error;
 use crate::io::file;
+use crate::io::sheet::{self, Decimal, Header, Sheet};
 use crate::util::{limits, text};
-
-/// How `.xlsx` (a zip archive) and `.xls` files begin.
-const WORKBOOK_SIGNATURES: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
 
 /// Settings for a table whose form is ambiguous. Whatever is not set is worked out.
 ///
@@ -40,21 +37,6 @@ impl Table {
     pub fn reader() -> TableReader {
         TableReader::default()
     }
-
-    fn assemble((names, grid): (Vec<String>, Grid)) -> Result<Self> {
-        if let Some(name) = names.iter().find(|name| name.contains('\u{fffd}')) {
-            return Err(not_utf8(name).at("the header"));
-        }
-        let column = |(number, name): (usize, &String)| {
-            Column::new(if name.is_empty() { format!("column_{number}") } else { name.clone() })
-        };
-        Ok(Self {
-            path: None,
-            columns: (1..).zip(&names).map(column).collect(),
-            is_named: names.iter().map(|name| !name.is_empty()).collect(),
-            grid,
-        })
-    }
 }
 
 impl TableReader {
@@ -78,23 +60,21 @@ impl TableReader {
         Self { header_line: Some(line), ..self }
     }
 
-    /// Sets a workbook's sheet. The default is the only one that holds numbers.
+    /// Sets a workbook's sheet. The default is the only visible one that holds numbers.
     pub fn sheet(self, name: &str) -> Self {
         Self { sheet: Some(name.to_owned()), ..self }
     }
 
-    /// Reads a text file or, with the `xlsx` feature, an `.xlsx` or `.xls` workbook.
+    /// Reads a text file or, with the `xlsx` feature, an `.xlsx`, `.xls` or `.ods` workbook.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Table> {
         let path = path.as_ref();
         let table = file::naming(path, || {
             let bytes = file::read_bytes(path, limits::TABLE_BYTES)?;
-            if WORKBOOK_SIGNATURES.iter().any(|signature| bytes.starts_with(signature)) {
-                file::check_size(bytes.len() as u64, limits::FILE_BYTES)?;
-                return Table::assemble(workbook::read(
-                    bytes,
+            if sheet::is_workbook(&bytes) {
+                return self.table_in(Sheet::of_workbook(
+                    &bytes,
                     self.sheet.as_deref(),
                     self.decimal,
-                    self.header_line,
                 )?);
             }
             let label = self.encoding.as_deref().unwrap_or("utf-8");
@@ -109,7 +89,15 @@ impl TableReader {
 
     /// Reads text.
     pub fn parse(&self, text: &str) -> Result<Table> {
-        let text = text.trim_start_matches('\u{feff}');
-        Table::assemble(delimited::read(text, self.delimiter, self.decimal, self.header_line)?)
+        self.table_in(Sheet::of_text(text, self.delimiter, self.header_line)?)
+    }
+
+    fn table_in(&self, sheet: Sheet) -> Result<Table> {
+        let header = Header::of_table(&sheet, self.header_line)?;
+        if let Some(name) = header.names.iter().find(|name| name.contains('\u{fffd}')) {
+            return Err(not_utf8(name).at("the header"));
+        }
+        let span = 0..sheet.len();
+        Table::new(Arc::new(sheet), span, header, self.decimal)
     }
 }

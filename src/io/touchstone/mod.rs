@@ -4,12 +4,15 @@ mod parser;
 
 use std::path::Path;
 
-use super::file;
+use super::export::Run;
+use super::{Curve, Export, Form, Parameter, file};
 use crate::Result;
+use crate::dataset::Conversion;
 use crate::error::ensure;
 use crate::measurement::Sweep;
+pub(super) use parser::begins_like_it;
 
-/// The magnitudes of a network's S-parameters, as an analyser or a simulator wrote them.
+/// A network's S-parameters, as an analyser or a simulator wrote them.
 ///
 /// ```
 /// use emishield::io::Touchstone;
@@ -17,16 +20,23 @@ use crate::measurement::Sweep;
 /// let file = Touchstone::parse("# GHz S MA R 50\n1 0.9 0 0.01 0 0.1 0 0.9 0\n")?;
 /// assert_eq!(file.sweep(1, 2)?.at(1e9)?.se_db, 40.0);
 /// assert_eq!(file.sweep(2, 1)?.at(1e9)?.se_db, 20.0);
+/// assert_eq!(file.reference_impedances_ohm(), [50.0, 50.0]);
 /// # Ok::<(), emishield::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct Touchstone {
+pub struct Touchstone(Export);
+
+/// A file's numbers, and how they are laid out.
+struct Network {
     ports: usize,
     layout: Layout,
     format: Format,
-    hz_per_unit: f64,
+    to_hz: Conversion,
     /// For each point, its frequency and then its pairs of numbers.
     values: Vec<f64>,
+    references_ohm: Vec<f64>,
+    /// Those above the data.
+    comments: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,62 +58,99 @@ enum Layout {
 impl Touchstone {
     /// Reads a file. Its extension, such as `.s4p`, gives version 1's number of ports.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        file::parse_text(path.as_ref(), |text| parser::parse(text, ports_in_name(path.as_ref())))
+        file::parse_text(path.as_ref(), |text| export(text, Some(path.as_ref()))).map(Self)
     }
 
     /// Reads text. Version 1's number of ports follows from the length of its first point.
     pub fn parse(text: &str) -> Result<Self> {
-        parser::parse(text, None)
+        export(text, None).map(Self)
     }
 
     /// The number of ports.
     pub fn ports(&self) -> usize {
-        self.ports
+        self.reference_impedances_ohm().len()
     }
 
-    /// The SE from one port to another, counted from 1, with the reflection at the first.
+    /// The real part of each port's reference impedance. Values are never renormalised, since a
+    /// measured file says 50 Ω whatever its line.
+    pub fn reference_impedances_ohm(&self) -> &[f64] {
+        self.0.references_ohm()
+    }
+
+    /// The SE from one port to another, counted from 1, with its phase and the reflection at the first.
     pub fn sweep(&self, from_port: usize, to_port: usize) -> Result<Sweep> {
-        let exists = |port| (1..=self.ports).contains(&port);
+        let exists = |port| (1..=self.ports()).contains(&port);
         ensure!(
             exists(from_port) && exists(to_port) && from_port != to_port,
             InvalidSetting,
             "SE needs two different ports from 1 to {}, not {from_port} and {to_port}",
-            self.ports
+            self.ports()
         );
-        let points = || self.values.chunks_exact(point_len(self.ports, self.layout));
-        let pairs = |to: usize| {
-            let place = 1 + 2 * self.place(to - 1, from_port - 1);
-            points().map(move |point| (point[place], point[place + 1]))
-        };
-        let is_measured = |to: usize| pairs(to).any(|pair| pair != (0.0, 0.0));
-        // Where only the forward sweep was taken, instruments fill both reverse columns with zeros.
-        let filler =
-            !is_measured(to_port) && (self.format != Format::Decibels || !is_measured(from_port));
-        ensure!(
-            !filler,
-            InvalidData,
-            "S{to_port}{from_port} was not measured: the file has only zeros for it"
-        );
-        let magnitude = |(first, second): (f64, f64)| match self.format {
-            Format::MagnitudeAngle => first.abs(),
-            Format::Decibels => 10f64.powf(first / 20.0),
-            Format::RealImaginary => first.hypot(second),
-        };
-        let se_db = |pair: (f64, f64)| {
-            0.0 - if self.format == Format::Decibels {
-                pair.0
-            } else {
-                20.0 * magnitude(pair).log10()
+        self.0.sweep_between(Parameter::s(to_port, from_port))
+    }
+}
+
+pub(super) fn export(text: &str, path: Option<&Path>) -> Result<Export> {
+    let network = parser::parse(text, path.and_then(ports_in_name))?;
+    Ok(Export::new(network.curves()?, network.comments, network.references_ohm))
+}
+
+pub(super) fn has_its_extension(path: &Path) -> bool {
+    let is =
+        |own: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(own));
+    ports_in_name(path).is_some() || is("ts") || is("snp")
+}
+
+impl Format {
+    /// The form, the name and the unit of each of a pair's numbers.
+    fn parts(self) -> [(Form, &'static str, Option<&'static str>); 2] {
+        let phase = (Form::Phase, "phase", Some("deg"));
+        match self {
+            Self::MagnitudeAngle => [(Form::Magnitude, "magnitude", None), phase],
+            Self::Decibels => [(Form::Decibels, "dB", Some("dB")), phase],
+            Self::RealImaginary => {
+                [(Form::Real, "real", None), (Form::Imaginary, "imaginary", None)]
             }
-        };
-        let has_reflection = is_measured(from_port);
-        let values = pairs(to_port)
-            .zip(pairs(from_port))
-            .map(|(through, back)| (se_db(through), has_reflection.then(|| magnitude(back))));
-        Sweep::with_reflections(
-            &points().map(|point| point[0] * self.hz_per_unit).collect::<Vec<_>>(),
-            values,
-        )
+        }
+    }
+}
+
+impl Network {
+    fn curves(&self) -> Result<Vec<Curve>> {
+        let points: Vec<_> = self.values.chunks_exact(point_len(self.ports, self.layout)).collect();
+        let frequencies_hz: Vec<_> =
+            points.iter().map(|point| self.to_hz.apply(point[0])).collect();
+        let runs = Run::all(&(0..points.len()).collect::<Vec<_>>(), |point| frequencies_hz[point])?;
+        let mut curves = Vec::new();
+        for run in &runs {
+            for (from, to) in
+                (0..self.ports).flat_map(|from| (0..self.ports).map(move |to| (from, to)))
+            {
+                let parameter = Parameter::s(to + 1, from + 1);
+                for (place, (form, name, unit)) in
+                    (1 + 2 * self.place(to, from)..).zip(self.format.parts())
+                {
+                    // A few files have a negative magnitude, which is no sign of decibels here.
+                    let value =
+                        |value: f64| if form == Form::Magnitude { value.abs() } else { value };
+                    curves.push(Curve {
+                        name: format!("{parameter} {name}"),
+                        parameter: Some(parameter),
+                        form: Some(form),
+                        unit: unit.map(str::to_owned),
+                        settings: run.setting.iter().cloned().collect(),
+                        frequencies_hz: run.frequencies_hz.clone(),
+                        values: Ok(run
+                            .points
+                            .iter()
+                            .map(|&point| value(points[point][place]))
+                            .collect()),
+                        has_joints: run.has_joints,
+                    });
+                }
+            }
+        }
+        Ok(curves)
     }
 
     fn place(&self, row: usize, column: usize) -> usize {

@@ -1,20 +1,47 @@
 //! The lines of a Touchstone file.
 
-use super::{Format, Layout, Touchstone, point_len};
+use super::{Format, Layout, Network, point_len};
 use crate::Result;
-use crate::dataset::Unit;
+use crate::dataset::{Conversion, Unit};
 use crate::error::{ensure, error};
 use crate::io::file;
 use crate::util::{limits, text};
 
-pub(super) fn parse(text: &str, named_ports: Option<usize>) -> Result<Touchstone> {
+/// The reference impedance of a file that gives none.
+const DEFAULT_OHM: f64 = 50.0;
+
+/// A line's content, and its comment.
+fn cut_comment(line: &str) -> (&str, &str) {
+    let (content, comment) = line.split_once('!').unwrap_or((line, ""));
+    (content.trim_matches(|c: char| c.is_whitespace() || c == '\u{1a}'), comment.trim())
+}
+
+/// Whether a text starts with a version or an option line, even a faulty one, and not with a table's comment.
+pub(in crate::io) fn begins_like_it(text: &str) -> bool {
+    let mut lines = file::lines(text)
+        .map(|(_, line)| cut_comment(line).0.to_lowercase())
+        .filter(|line| !line.is_empty());
+    let first = lines.next().unwrap_or_default();
+    let Some(options) = first.strip_prefix('#') else { return first.starts_with("[version]") };
+    let words: Vec<_> = options.split_whitespace().collect();
+    let is_own = |word: &str| ["s", "y", "z", "ma", "ri", "r"].contains(&word);
+    let known = words
+        .iter()
+        .filter(|word| is_own(word) || Unit::parse(word).is_some() || impedance(word).is_some());
+    let is_two_port_point = |line: String| {
+        line.split_whitespace().filter(|word| impedance(word).is_some()).count() == 9
+    };
+    (words.is_empty() || 2 * known.count() > words.len())
+        && (words.iter().any(|word| is_own(word)) || lines.next().is_some_and(is_two_port_point))
+}
+
+pub(super) fn parse(text: &str, named_ports: Option<usize>) -> Result<Network> {
     let mut parser = Parser { ports: named_ports, ..Parser::default() };
     for (number, line) in file::lines(text) {
-        let line = line
-            .split('!')
-            .next()
-            .unwrap_or_default()
-            .trim_matches(|c: char| c.is_whitespace() || c == '\u{1a}');
+        let (line, comment) = cut_comment(line);
+        if parser.lines.is_empty() && !comment.is_empty() {
+            parser.comments.push(comment.to_owned());
+        }
         parser.line(number, line).map_err(|error| error.at(format_args!("line {number}")))?;
     }
     parser.finish()
@@ -34,7 +61,10 @@ enum Section {
 #[derive(Default)]
 struct Parser {
     is_version_2: bool,
-    options: Option<(f64, Format)>,
+    options: Option<Options>,
+    /// Those of `[Reference]`, which overrule the option line's.
+    references_ohm: Vec<f64>,
+    comments: Vec<String>,
     ports: Option<usize>,
     layout: Option<Layout>,
     two_port_order: Option<Layout>,
@@ -56,7 +86,8 @@ impl Parser {
                 self.options = Some(parse_options(options)?);
                 Ok(())
             }
-            (Some(("#", _)), _) | (_, Section::Reference | Section::Noise) => Ok(()),
+            (Some(("#", _)), _) | (_, Section::Noise) => Ok(()),
+            (_, Section::Reference) => self.references(line),
             _ => self.data(number, line),
         }
     }
@@ -92,7 +123,10 @@ impl Parser {
             ("matrix format", "upper") => self.layout = Some(Layout::Upper),
             ("two port data order", "12_21") => self.two_port_order = Some(Layout::Rows),
             ("two port data order", "21_12") => self.two_port_order = Some(Layout::Columns),
-            ("reference", _) => self.section = Section::Reference,
+            ("reference", _) => {
+                self.section = Section::Reference;
+                self.references(value)?;
+            }
             ("network data", _) => self.section = Section::Network,
             ("noise data", _) => self.section = Section::Noise,
             ("end", _) => self.section = Section::End,
@@ -109,6 +143,15 @@ impl Parser {
                     text::quoted(&format!("[{line}"))
                 ));
             }
+        }
+        Ok(())
+    }
+
+    fn references(&mut self, line: &str) -> Result<()> {
+        for word in line.split_whitespace() {
+            let ohm = impedance(word)
+                .ok_or_else(|| error!(InvalidData, "{} is not an impedance", text::quoted(word)))?;
+            self.references_ohm.push(ohm);
         }
         Ok(())
     }
@@ -147,8 +190,8 @@ impl Parser {
         if pairs.isqrt().pow(2) == pairs { pairs.isqrt() } else { 2 }
     }
 
-    fn finish(mut self) -> Result<Touchstone> {
-        let (Some((hz_per_unit, format)), false) = (self.options, self.lines.is_empty()) else {
+    fn finish(mut self) -> Result<Network> {
+        let (Some(options), false) = (self.options.take(), self.lines.is_empty()) else {
             return Err(error!(
                 InvalidData,
                 "there is no network data, after an option line such as `# GHz S MA R 50`"
@@ -209,20 +252,62 @@ impl Parser {
             self.points.unwrap_or(0)
         );
         self.values.truncate(read);
-        Ok(Touchstone { ports, layout, format, hz_per_unit, values: self.values })
+        let stated = if self.references_ohm.is_empty() {
+            options.references_ohm
+        } else {
+            self.references_ohm
+        };
+        let references_ohm = match stated[..] {
+            [] => vec![DEFAULT_OHM; ports],
+            [all] => vec![all; ports],
+            _ => stated,
+        };
+        ensure!(
+            references_ohm.len() == ports,
+            InvalidData,
+            "there are {} reference impedances for {ports} ports",
+            references_ohm.len()
+        );
+        let Options { to_hz, format, .. } = options;
+        Ok(Network {
+            ports,
+            layout,
+            format,
+            to_hz,
+            values: self.values,
+            references_ohm,
+            comments: self.comments,
+        })
     }
 }
 
-/// The size of the frequency unit and the format, from what follows `#`.
-fn parse_options(line: &str) -> Result<(f64, Format)> {
-    let mut hz_per_unit = 1e9;
+/// What follows `#`.
+struct Options {
+    to_hz: Conversion,
+    format: Format,
+    references_ohm: Vec<f64>,
+}
+
+/// The real part of `50`, `50,0` or `(10+10j)`.
+fn impedance(word: &str) -> Option<f64> {
+    let value: num_complex::Complex64 =
+        word.trim_matches(['(', ')']).replace(',', ".").parse().ok()?;
+    Some(value.re).filter(|ohm| ohm.is_finite() && word.contains(|c: char| c.is_ascii_digit()))
+}
+
+fn parse_options(line: &str) -> Result<Options> {
+    let mut to_hz = Unit::conversion("GHz", "Hz").expect("both are units of frequency");
     let mut format = Format::MagnitudeAngle;
+    let mut references_ohm = Vec::new();
     let mut after_r = false;
     for word in line.split_whitespace() {
-        let is_impedance = |word: &str| {
-            !word.is_empty() && word.chars().all(|c| c.is_ascii_digit() || "()+-.,ej".contains(c))
-        };
-        match &*word.to_lowercase() {
+        let lower = word.to_lowercase();
+        if let Some(ohm) = lower.strip_prefix('r').or(after_r.then_some(&lower)).and_then(impedance)
+        {
+            references_ohm.push(ohm);
+            continue;
+        }
+        match &*lower {
             "s" => {}
             "y" | "z" | "h" | "g" => {
                 return Err(error!(
@@ -235,9 +320,6 @@ fn parse_options(line: &str) -> Result<(f64, Format)> {
             "db" => format = Format::Decibels,
             "ri" => format = Format::RealImaginary,
             "r" => after_r = true,
-            other
-                if (after_r && is_impedance(other))
-                    || other.strip_prefix('r').is_some_and(is_impedance) => {}
             other => {
                 let unknown = || {
                     error!(
@@ -246,9 +328,9 @@ fn parse_options(line: &str) -> Result<(f64, Format)> {
                         text::quoted(word)
                     )
                 };
-                hz_per_unit = Unit::conversion(other, "Hz").ok_or_else(unknown)?.apply(1.0);
+                to_hz = Unit::conversion(other, "Hz").ok_or_else(unknown)?;
             }
         }
     }
-    Ok((hz_per_unit, format))
+    Ok(Options { to_hz, format, references_ohm })
 }

@@ -53,7 +53,7 @@ pub(super) fn check(data: &Checked<'_>) -> Result<()> {
     let schema = data.schema;
     let positive = [schema.thickness_in_m()?.0, schema.frequency_in_hz()?.0];
     ensure!(
-        schema.target().unit().is_none_or(|unit| unit == "dB"),
+        schema.target().could_be_in("dB"),
         InvalidData,
         "the slab formula gives SE in dB, and {} is in another unit",
         text::quoted(schema.target().name())
