@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use emishield::Result;
-use emishield::io::Touchstone;
-use emishield::measurement::{Law, MaterialFit};
-use emishield::physics::Incidence;
+use emishield::io::{Decimal, Export, ExportReader, Touchstone};
+use emishield::measurement::{Law, MaterialFit, Specimen};
 
 /// Prints the SE in a Touchstone file or an instrument's export.
 #[derive(Parser)]
@@ -18,6 +17,9 @@ struct Args {
     /// Print the file's curves instead
     #[arg(long)]
     list: bool,
+    /// Print the means over a band instead: SE_T, SE_R, SE_A, R, A and T
+    #[arg(long, value_name = "LOW,HIGH", value_parser = common::band, conflicts_with = "material")]
+    mean_ghz: Option<(f64, f64)>,
     /// An ASTM D4935 reference sweep to subtract
     #[arg(long, value_name = "FILE")]
     reference: Option<PathBuf>,
@@ -44,10 +46,23 @@ struct Args {
     cutoff: Option<f64>,
     #[command(flatten)]
     curves: common::Curves,
+    /// The decimal mark
+    #[arg(long, value_parser = common::decimal, value_name = "point|comma")]
+    decimal: Option<Decimal>,
+    /// The sheet of a workbook (build with --features xlsx)
+    #[arg(long)]
+    sheet: Option<String>,
+}
+
+impl Args {
+    fn export(&self, path: &Path) -> Result<Export> {
+        let reader = self.decimal.into_iter().fold(self.curves.reader(), ExportReader::decimal);
+        self.sheet.iter().fold(reader, |reader, name| reader.sheet(name)).read(path)
+    }
 }
 
 fn list(args: &Args) -> Result<()> {
-    for (number, curve) in (1..).zip(args.curves.reader().read(&args.file)?.curves()) {
+    for (number, curve) in (1..).zip(args.export(&args.file)?.curves()) {
         let parameter =
             curve.parameter().map_or("not stated".to_owned(), |parameter| parameter.to_string());
         let form = curve.form().map_or("not stated".to_owned(), |form| format!("{form:?}"));
@@ -62,7 +77,7 @@ fn list(args: &Args) -> Result<()> {
 
 fn run(args: &Args) -> Result<()> {
     let read = |path: &Path| match (args.from_port, args.to_port) {
-        (1, 2) => args.curves.reader().read(path)?.sweep(),
+        (1, 2) => args.export(path)?.sweep(),
         (from, to) => Touchstone::read(path)?.sweep(from, to),
     };
     let mut sweep = read(&args.file)?;
@@ -90,9 +105,15 @@ fn run(args: &Args) -> Result<()> {
             "debye" => Law::ConductiveDebye,
             _ => Law::Constant,
         };
-        let incidence =
-            args.cutoff.map_or(Incidence::Normal, |cutoff_hz| Incidence::Waveguide { cutoff_hz });
-        write!(out, "{}", MaterialFit::new(law, thickness_m).incidence(incidence).fit(&sweep)?)?;
+        let fit = MaterialFit::new(law, thickness_m).fixture(common::fixture(args.cutoff));
+        write!(out, "{}", fit.fit(&sweep)?)?;
+    } else if let Some((low, high)) = args.mean_ghz {
+        write!(
+            out,
+            "{}",
+            Specimen::new(args.file.display().to_string(), sweep)
+                .band_means(low * 1e9..=high * 1e9)?
+        )?;
     } else {
         writeln!(
             out,

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use emishield::io::{Decimal, Export, ExportReader, MatlabNetwork, Model, Selection, Table};
+use emishield::measurement::Extraction;
 use emishield::physics::Fixture;
 use emishield::plot::{self, Figure};
 use emishield::study::Study;
@@ -61,8 +62,8 @@ pub(crate) struct Format {
     #[arg(long)]
     delimiter: Option<char>,
     /// The decimal mark
-    #[arg(long, value_parser = ["point", "comma"])]
-    decimal: Option<String>,
+    #[arg(long, value_parser = decimal, value_name = "point|comma")]
+    decimal: Option<Decimal>,
     /// The encoding, such as windows-1252 [default: UTF-8]
     #[arg(long)]
     encoding: Option<String>,
@@ -81,9 +82,7 @@ impl Format {
             .delimiter
             .into_iter()
             .fold(reader, |reader, delimiter| reader.delimiter(delimiter));
-        reader = self.decimal.iter().fold(reader, |reader, mark| {
-            reader.decimal(if mark == "comma" { Decimal::Comma } else { Decimal::Point })
-        });
+        reader = self.decimal.into_iter().fold(reader, |reader, mark| reader.decimal(mark));
         reader = self.encoding.iter().fold(reader, |reader, label| reader.encoding(label));
         reader = self.header_line.into_iter().fold(reader, |reader, line| reader.header_line(line));
         self.sheet.iter().fold(reader, |reader, name| reader.sheet(name)).read(path)
@@ -111,6 +110,63 @@ impl Curves {
         reader =
             self.frequency_unit.iter().fold(reader, |reader, unit| reader.frequency_unit(unit));
         self.curve.iter().fold(reader, |reader, choice| reader.curve(choice))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The holder")]
+pub(crate) struct Holder {
+    /// The line: "free space", coax, or a standard guide such as WR-90
+    #[arg(long, value_name = "NAME")]
+    fixture: Option<Fixture>,
+    /// The cut-off of any other waveguide
+    #[arg(long, value_name = "HZ", conflicts_with = "fixture")]
+    cutoff: Option<f64>,
+    /// The distance between the ports' planes, in metres [default: the thickness]
+    #[arg(long, value_name = "M")]
+    holder: Option<f64>,
+    /// From port 1 to the specimen, roughly [default: found from the sweep]
+    #[arg(long, value_name = "M")]
+    offset: Option<f64>,
+    /// A sweep of the empty holder, which gives its length
+    #[arg(long, value_name = "FILE")]
+    empty: Option<PathBuf>,
+    /// Take μ as 1
+    #[arg(long)]
+    non_magnetic: bool,
+    /// The thickness's standard uncertainty [default: 20e-6, or 5% if that is less]
+    #[arg(long, value_name = "M")]
+    thickness_tolerance: Option<f64>,
+    /// That of the holder's length [default: 50e-6, and 0.2% of the empty line]
+    #[arg(long, value_name = "M")]
+    holder_tolerance: Option<f64>,
+    /// That of the calibration [default: 0.006]
+    #[arg(long, value_name = "U")]
+    calibration: Option<f64>,
+    /// A rough ε′·μ′, if the sweep does not show how many wavelengths thick the specimen is
+    #[arg(long, value_name = "PRODUCT")]
+    estimate: Option<f64>,
+}
+
+impl Holder {
+    pub(crate) fn extraction(&self, reader: &ExportReader) -> Result<Extraction> {
+        let mut extraction = Extraction::new().non_magnetic(self.non_magnetic);
+        let fixture =
+            self.fixture.or(self.cutoff.map(|cutoff_hz| Fixture::Waveguide { cutoff_hz }));
+        extraction = fixture.into_iter().fold(extraction, Extraction::fixture);
+        extraction = self.holder.into_iter().fold(extraction, Extraction::holder_m);
+        extraction = self.offset.into_iter().fold(extraction, Extraction::offset_m);
+        extraction = self
+            .thickness_tolerance
+            .into_iter()
+            .fold(extraction, Extraction::thickness_tolerance_m);
+        extraction =
+            self.holder_tolerance.into_iter().fold(extraction, Extraction::holder_tolerance_m);
+        extraction =
+            self.calibration.into_iter().fold(extraction, Extraction::calibration_uncertainty);
+        extraction = self.estimate.into_iter().fold(extraction, Extraction::estimate);
+        let empty = self.empty.as_ref().map(|path| reader.read(path)?.two_port()).transpose()?;
+        Ok(empty.into_iter().fold(extraction, Extraction::empty_holder))
     }
 }
 
@@ -275,6 +331,14 @@ pub(crate) fn fixture(cutoff_hz: Option<f64>) -> Fixture {
     cutoff_hz.map_or(Fixture::FreeSpace, |cutoff_hz| Fixture::Waveguide { cutoff_hz })
 }
 
+pub(crate) fn decimal(text: &str) -> Result<Decimal, &'static str> {
+    match text {
+        "point" => Ok(Decimal::Point),
+        "comma" => Ok(Decimal::Comma),
+        _ => Err("write point or comma"),
+    }
+}
+
 /// Reads `LOW,HIGH`.
 pub(crate) fn band(text: &str) -> Result<(f64, f64), &'static str> {
     text.split_once(',')
@@ -285,6 +349,11 @@ pub(crate) fn band(text: &str) -> Result<(f64, f64), &'static str> {
 /// A cell of CSV that is empty where the value is undefined.
 pub(crate) fn cell(value: Option<f64>) -> String {
     value.map(|value| format!("{value:?}")).unwrap_or_default()
+}
+
+/// A cell of CSV that a spreadsheet will not take for a formula.
+pub(crate) fn text_cell(text: &str) -> String {
+    if text.starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
 }
 
 pub(crate) const POWER_COLUMNS: &str = "mismatch_db,dissipation_db,reflected,absorbed,transmitted";

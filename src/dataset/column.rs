@@ -179,13 +179,6 @@ impl Column {
             (None, None) => text::number(value),
         }
     }
-
-    /// The name and the unit, as an axis shows them.
-    pub(crate) fn label(&self) -> String {
-        let quantity = Name::parse(&self.name).quantity.replace('_', " ");
-        let quantity = if quantity == "se" { "SE" } else { &quantity };
-        self.unit().map_or_else(|| quantity.to_owned(), |unit| format!("{quantity} ({unit})"))
-    }
 }
 
 impl From<&str> for Column {

@@ -39,7 +39,7 @@ impl<'a> Name<'a> {
         }?;
         let quantity =
             cut.quantity.trim_end_matches(|c| " _/,".contains(c) || OPENING.contains(&c));
-        (!quantity.is_empty()).then_some(Self { quantity, ..cut })
+        (!quantity.is_empty() && !changes_its_unit(quantity)).then_some(Self { quantity, ..cut })
     }
 
     fn at(name: &'a str, start: usize) -> Option<Self> {
@@ -108,12 +108,18 @@ impl<'a> StatedFrequency<'a> {
         let end = lower.rfind("hz").filter(|_| !lower.starts_with("freq"))? + 2;
         let before_unit = name[..end].trim_end_matches(|c: char| c.is_ascii_alphabetic());
         let unit = Unit::parse(&name[before_unit.len()..end])?;
-        let with_number = before_unit.trim_end_matches([' ', '(', '[']);
-        let before = with_number.trim_end_matches(|c: char| c.is_ascii_digit() || ".,".contains(c));
+        let with_number = before_unit.trim_end_matches([' ', '.', '(', '[']);
+        let is_of_number = |c: char| c.is_ascii_digit() || ".,".contains(c);
+        let before = with_number.trim_end_matches(is_of_number);
+        let mantissa = before
+            .trim_end_matches('+')
+            .strip_suffix(['e', 'E'])
+            .filter(|rest| rest.ends_with(is_of_number));
+        let before = mantissa.map_or(before, |rest| rest.trim_end_matches(is_of_number));
         let number = with_number[before.len()..].trim_start_matches(['.', ',']);
         // `8-12 GHz` is a band, `8_2ghz` could be 8.2, and `f1 (GHz)` is a column of frequencies.
         let earlier_word = before
-            .strip_suffix(['-', '–', '_', 'p', 'e', '+'])
+            .strip_suffix(['-', '–', '_', 'p'])
             .and_then(|text| text.rsplit(|c: char| !c.is_alphanumeric()).next());
         let continues_a_number = earlier_word.is_some_and(|word| word.parse::<f64>().is_ok());
         let is_numbered_column = !before.is_empty() && before_unit.ends_with(['(', '[']);
@@ -122,6 +128,15 @@ impl<'a> StatedFrequency<'a> {
             && !is_numbered_column;
         is_stated.then(|| Self { number, unit, span: with_number.len() - number.len()..end })
     }
+}
+
+/// Whether the values are not in the unit that follows, as in `log σ (S/m)` and `σ ×10⁻³ (S/m)`.
+fn changes_its_unit(quantity: &str) -> bool {
+    let lower = quantity.to_lowercase();
+    let first_word = lower.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    let is_logarithm = ["log", "lg", "ln"].contains(&first_word) && !lower.contains("mag");
+    is_logarithm
+        || ["×10", "× 10", "x10", "*10", "10^", "10⁻"].iter().any(|factor| lower.contains(factor))
 }
 
 /// A text's letters and digits, in lower case.
@@ -192,6 +207,9 @@ mod tests {
             ("thickness (ft)", "thickness", Some("ft")),
             ("SE (dB) at 10 GHz", "sedbat10ghz", Some("dB")),
             ("8.2 GHz", "82ghz", None),
+            ("8.2E+09 Hz", "82e09hz", None),
+            ("log σ (S/m)", "logσsm", None),
+            ("σ ×10-3 S/cm", "σ103scm", None),
         ] {
             let parsed = Name::parse(name);
             assert_eq!((&*parsed.key(), parsed.unit), (quantity, unit), "{name}");

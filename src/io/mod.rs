@@ -18,7 +18,7 @@ pub use export::{Curve, Export, ExportReader};
 pub use heading::{Form, Parameter};
 pub use matlab::MatlabNetwork;
 pub use predictions::{Prediction, Predictions};
-pub use select::Selection;
+pub use select::{Selection, Specimens};
 pub use sheet::Decimal;
 pub use table::{Table, TableReader};
 pub use touchstone::Touchstone;

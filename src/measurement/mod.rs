@@ -1,4 +1,4 @@
-//! Measured sweeps: SE from an analyser's numbers, textile grades, datasets and material fits.
+//! Measured sweeps: SE, the material behind it, what papers report, textile grades and datasets.
 //!
 //! ```
 //! use emishield::measurement::{Grade, Sweep, Use};
@@ -15,13 +15,25 @@
 //! ```
 
 mod combine;
+mod datasets;
+mod extraction;
 #[cfg(feature = "train")]
 mod fit;
 mod grade;
-mod specimens;
+mod measured;
+mod quantity;
+mod specimen;
+mod spectrum;
 mod sweep;
+mod two_port;
 
+pub use extraction::Extraction;
 #[cfg(feature = "train")]
 pub use fit::{Law, Material, MaterialFit, Parameter};
 pub use grade::{Grade, Use};
+pub use measured::{Constants, MaterialPoint, MeasuredMaterial, Undetermined};
+pub use quantity::Quantity;
+pub use specimen::{BandMeans, Specimen};
+pub use spectrum::Spectrum;
 pub use sweep::{Point, Powers, Sweep};
+pub use two_port::{Geometry, Phasor, Scattering, TwoPort};

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::spectrum::mean_by_trapezoids;
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::physics::{PowerSplit, positive};
@@ -304,17 +305,9 @@ impl Sweep {
 
     /// The mean SE in dB over frequency, by trapezoids, so that the spacing of the points does not matter.
     pub fn mean_se_db(&self) -> f64 {
-        let width = self.points[self.points.len() - 1].frequency_hz - self.points[0].frequency_hz;
-        if width == 0.0 {
-            return self.points[0].se_db;
-        }
-        self.points
-            .windows(2)
-            .map(|two| {
-                two[0].se_db.midpoint(two[1].se_db) * (two[1].frequency_hz - two[0].frequency_hz)
-            })
-            .sum::<f64>()
-            / width
+        mean_by_trapezoids(
+            &self.points.iter().map(|point| (point.frequency_hz, point.se_db)).collect::<Vec<_>>(),
+        )
     }
 }
 

@@ -97,7 +97,7 @@ impl Layer {
         Ok(wave.through_slab(thickness_m, permittivity, permeability))
     }
 
-    fn slab_at(&self, frequency_hz: f64) -> Result<(f64, Complex64, Complex64)> {
+    pub(super) fn slab_at(&self, frequency_hz: f64) -> Result<(f64, Complex64, Complex64)> {
         let Kind::Slab { thickness_m, permittivity, permeability } = &self.0 else {
             return Err(error!(Unsupported, "a sheet has no thickness or material; use a slab"));
         };
@@ -107,12 +107,8 @@ impl Layer {
             None => permittivity.permeability_at(frequency_hz)?,
         }
         .checked("permeability")?;
-        // An analyser often gives a lossy magnetic specimen a slightly negative ε″.
-        let decays = epsilon.real > 0.0
-            && mu.real > 0.0
-            && epsilon.loss * mu.real + mu.loss * epsilon.real > 0.0;
         ensure!(
-            (epsilon.loss >= 0.0 && mu.loss >= 0.0) || decays,
+            epsilon.is_passive_with(mu),
             InvalidData,
             "losses of ε″ = {} and μ″ = {} are gain; write ε′ - jε″ with ε″ of 0 or more",
             epsilon.loss,

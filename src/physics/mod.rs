@@ -13,6 +13,7 @@
 //! # Ok::<(), emishield::Error>(())
 //! ```
 
+mod absorber;
 mod fixture;
 mod layer;
 mod permittivity;
@@ -20,6 +21,7 @@ mod split;
 mod stack;
 pub(crate) mod wave;
 
+pub use absorber::{Absorption, ReflectionMap};
 pub use fixture::Fixture;
 pub use layer::Layer;
 pub use permittivity::{ColeCole, Conductive, Debye, Itu, Jonscher, Permittivity, Relative};
@@ -31,7 +33,7 @@ use crate::Result;
 use crate::error::ensure;
 
 /// In m/s.
-const LIGHT_SPEED: f64 = 299_792_458.0;
+pub(crate) const LIGHT_SPEED: f64 = 299_792_458.0;
 /// In F/m (CODATA 2018).
 const VACUUM_PERMITTIVITY: f64 = 8.854_187_812_8e-12;
 /// In Ω.
@@ -81,7 +83,7 @@ pub(crate) fn positive(value: f64, what: &str) -> Result<f64> {
     Ok(value)
 }
 
-fn not_negative(value: f64, what: &str) -> Result<f64> {
+pub(crate) fn not_negative(value: f64, what: &str) -> Result<f64> {
     ensure!(
         value >= 0.0 && value.is_finite(),
         InvalidData,

@@ -29,7 +29,20 @@ impl Relative {
         Complex64::new(self.real, -self.loss)
     }
 
-    pub(super) fn checked(self, what: &str) -> Result<Self> {
+    pub(crate) fn of(value: Complex64) -> Self {
+        Self { real: value.re, loss: 0.0 - value.im }
+    }
+
+    /// Whether a wave in a material with this ε and this μ loses power, or keeps it. An analyser
+    /// often gives a lossy magnetic specimen a slightly negative ε″.
+    pub(crate) fn is_passive_with(self, other: Self) -> bool {
+        let decays = self.real > 0.0
+            && other.real > 0.0
+            && self.loss * other.real + other.loss * self.real > 0.0;
+        (self.loss >= 0.0 && other.loss >= 0.0) || decays
+    }
+
+    pub(crate) fn checked(self, what: &str) -> Result<Self> {
         ensure!(
             self.real.is_finite() && self.loss.is_finite(),
             InvalidData,

@@ -1,7 +1,8 @@
 //! Layers in series, with free space on both sides.
 
+use super::absorber::check_rising;
 use super::wave::{Incidence, Wave};
-use super::{Layer, PowerSplit, finite};
+use super::{Absorption, Layer, PowerSplit, finite};
 use crate::Result;
 
 /// A wall or a laminate. The SEs of its layers do not add: two 10 Ω sheets give 31.7 dB touching,
@@ -34,21 +35,52 @@ impl Stack {
 
     /// The exact SE, which is finite however thick the layers.
     pub fn se_db(&self, frequency_hz: f64) -> Result<f64> {
-        finite(self.wave(frequency_hz)?.se_db())
+        finite(self.wave(frequency_hz, |wave| wave)?.se_db())
     }
 
     /// The SE, and where the power goes.
     pub fn response(&self, frequency_hz: f64) -> Result<PowerSplit> {
-        let split = self.wave(frequency_hz)?.power_split();
+        let split = self.wave(frequency_hz, |wave| wave)?.power_split();
         finite(split.se_db).map(|_| split)
     }
 
-    fn wave(&self, frequency_hz: f64) -> Result<Wave> {
+    /// The reflection loss with a metal plate behind the last layer: 20·log|S11|, which is negative.
+    ///
+    /// ```
+    /// use emishield::physics::{Layer, Relative, Stack};
+    ///
+    /// // Salisbury's screen: a sheet of 377 Ω, a quarter of a wave from the metal at 10 GHz.
+    /// let screen = Stack::new([Layer::sheet(377.0), Layer::slab(7.495e-3, Relative::VACUUM)]);
+    /// assert!(screen.reflection_loss_db(10e9)? < -60.0);
+    ///
+    /// let hz: Vec<_> = (20..=180).map(|step| f64::from(step) * 1e8).collect();
+    /// assert_eq!(screen.absorption(&hz)?.bands_hz, [[6.3e9, 13.7e9]]);
+    /// # Ok::<(), emishield::Error>(())
+    /// ```
+    pub fn reflection_loss_db(&self, frequency_hz: f64) -> Result<f64> {
+        finite(self.wave(frequency_hz, Wave::on_metal)?.reflection_db())
+    }
+
+    /// The least reflection loss on metal at these rising frequencies, and the bands below -10 dB.
+    pub fn absorption(&self, frequencies_hz: &[f64]) -> Result<Absorption> {
+        check_rising(frequencies_hz, "frequencies")?;
+        let losses_db = frequencies_hz
+            .iter()
+            .map(|&hz| self.reflection_loss_db(hz))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(Absorption::of(frequencies_hz, &losses_db))
+    }
+
+    /// The wave at the front, from what lies `behind` the layers.
+    fn wave(&self, frequency_hz: f64, behind: fn(Wave) -> Wave) -> Result<Wave> {
         let pass = |wave, (index, layer): (usize, &Layer)| {
             layer
                 .pass(wave, frequency_hz)
                 .map_err(|error| error.at(format_args!("layer {}", index + 1)))
         };
-        self.layers.iter().enumerate().try_rfold(Wave::new(frequency_hz, self.incidence)?, pass)
+        self.layers
+            .iter()
+            .enumerate()
+            .try_rfold(behind(Wave::new(frequency_hz, self.incidence)?), pass)
     }
 }

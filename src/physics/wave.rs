@@ -8,7 +8,7 @@ use super::{LIGHT_SPEED, PowerSplit, VACUUM_IMPEDANCE, positive};
 use crate::Result;
 use crate::error::ensure;
 
-pub(super) const DB_PER_NEPER: f64 = 20.0 * LOG10_E;
+pub(crate) const DB_PER_NEPER: f64 = 20.0 * LOG10_E;
 
 /// How the wave arrives.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -45,6 +45,15 @@ pub(crate) struct Wave {
     transverse_magnetic: bool,
     electric: Complex64,
     magnetic: Complex64,
+    nepers: f64,
+}
+
+/// [cosh γt, η·sinh γt; sinh γt/η, cosh γt], over e^(γt).
+#[derive(Clone, Copy)]
+pub(super) struct SlabMatrix {
+    cosh: Complex64,
+    series: Complex64,
+    shunt: Complex64,
     nepers: f64,
 }
 
@@ -95,7 +104,7 @@ impl Wave {
     }
 
     /// γ across the layers, with a real part of 0 or more.
-    pub(super) fn propagation(
+    pub(crate) fn propagation(
         &self,
         permittivity: Complex64,
         permeability: Complex64,
@@ -103,13 +112,28 @@ impl Wave {
         square_root(self.sine_squared - permittivity * permeability) * self.wavenumber
     }
 
-    /// Multiplies by [cosh γt, η·sinh γt; sinh γt/η, cosh γt], over e^(γt).
+    /// The same wave, where it meets a perfect conductor.
+    pub(super) fn on_metal(self) -> Self {
+        Self { electric: Complex64::ZERO, ..self }
+    }
+
+    #[inline]
     pub(crate) fn through_slab(
         self,
         thickness_m: f64,
         permittivity: Complex64,
         permeability: Complex64,
     ) -> Self {
+        self.through(self.slab(thickness_m, permittivity, permeability))
+    }
+
+    #[inline]
+    pub(super) fn slab(
+        &self,
+        thickness_m: f64,
+        permittivity: Complex64,
+        permeability: Complex64,
+    ) -> SlabMatrix {
         let phase = self.propagation(permittivity, permeability) * thickness_m;
         let sinh = -0.5 * exp_minus_one(-2.0 * phase);
         // Written with sinh γt/γt, the matrix stays finite where γ is 0.
@@ -129,11 +153,15 @@ impl Wave {
         let second = common * oblique;
         let (series, shunt) =
             if self.transverse_magnetic { (second, first) } else { (first, second) };
-        let cosh = 1.0 - sinh;
+        SlabMatrix { cosh: 1.0 - sinh, series, shunt, nepers: phase.re }
+    }
+
+    #[inline]
+    pub(super) fn through(self, SlabMatrix { cosh, series, shunt, nepers }: SlabMatrix) -> Self {
         Self {
             electric: cosh * self.electric + series * self.magnetic,
             magnetic: shunt * self.electric + cosh * self.magnetic,
-            nepers: self.nepers + phase.re,
+            nepers: self.nepers + nepers,
             ..self
         }
         .rescaled()
@@ -173,6 +201,11 @@ impl Wave {
         (self.electric - self.magnetic).norm_sqr() / 4.0 / self.incident_power()
     }
 
+    /// 20·log|S11|, which stops at -300 dB for a perfect match.
+    pub(super) fn reflection_db(&self) -> f64 {
+        0.5 * DB_PER_NEPER * self.reflected().clamp(1e-30, f64::MAX).ln()
+    }
+
     pub(super) fn power_split(&self) -> PowerSplit {
         // 1 - |S11|² without the subtraction, which would lose a metal's few digits.
         PowerSplit::new(
@@ -184,7 +217,7 @@ impl Wave {
 }
 
 /// The root with a real part of 0 or more, without the trigonometry of the polar form.
-fn square_root(z: Complex64) -> Complex64 {
+pub(crate) fn square_root(z: Complex64) -> Complex64 {
     let size = if z.l1_norm() < 1e150 { z.norm_sqr().sqrt() } else { z.norm() };
     let larger = (0.5 * (size + z.re.abs())).sqrt();
     let smaller = if larger == 0.0 { 0.0 } else { 0.5 * z.im.abs() / larger };
@@ -193,7 +226,7 @@ fn square_root(z: Complex64) -> Complex64 {
 }
 
 /// eᶻ - 1, which keeps its digits for a thin film.
-pub(super) fn exp_minus_one(z: Complex64) -> Complex64 {
+pub(crate) fn exp_minus_one(z: Complex64) -> Complex64 {
     let (real, (sine, cosine)) = (z.re.exp_m1(), (0.5 * z.im).sin_cos());
     let versine = 2.0 * sine * sine;
     Complex64::new(real - (real + 1.0) * versine, (real + 1.0) * 2.0 * sine * cosine)

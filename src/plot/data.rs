@@ -1,14 +1,13 @@
 //! Figures of measurements.
 
-use plotters::style::colors::colormaps::ViridisRGB;
-
 use super::Figure;
-use super::figure::{Mark, Series, colour};
+use super::label::{label, label_in_a_sentence};
 use super::scale::Scale;
+use super::series::{Mark, Series};
+use super::style::{Style, colour, viridis};
 use crate::Result;
 use crate::dataset::{Dataset, Grouping, Samples};
 use crate::error::error;
-use crate::measurement::Sweep;
 use crate::util::text;
 
 /// The most steps in a colour scale.
@@ -30,7 +29,7 @@ pub fn against_input(samples: &dyn Samples, input: &str) -> Result<Figure> {
         None => vec![Series::new(
             "",
             Mark::Dots,
-            colour(0),
+            Style::distinct(0),
             points(&(0..data.len()).collect::<Vec<_>>()),
         )],
     };
@@ -46,7 +45,7 @@ pub fn against_frequency(samples: &dyn Samples, coloured_by: &str) -> Result<Fig
     let mut series = Vec::new();
     for (mut name, shade, rows) in shades(&data, schema.position(coloured_by)?) {
         let shaded = data.subset(&rows);
-        for specimen in Grouping::Specimen.units(&shaded) {
+        for (index, specimen) in Grouping::Specimen.units(&shaded).into_iter().enumerate() {
             let mut points: Vec<_> = specimen
                 .iter()
                 .map(|&row| (shaded.values(frequency)[row], shaded.targets()[row]))
@@ -54,42 +53,24 @@ pub fn against_frequency(samples: &dyn Samples, coloured_by: &str) -> Result<Fig
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
             series.push(Series::new(
                 std::mem::take(&mut name),
-                if points.len() > 1 { Mark::Line } else { Mark::Dots },
-                shade,
+                Mark::MarkedLine,
+                shade.varied(index),
                 points,
             ));
         }
     }
-    let title = format!("by {}", schema.inputs()[schema.position(coloured_by)?].label());
+    let title =
+        format!("By {}", label_in_a_sentence(&schema.inputs()[schema.position(coloured_by)?]));
     Ok(Figure::single(
         &title,
-        Scale::logarithmic(schema.inputs()[frequency].label()),
+        Scale::logarithmic(label(&schema.inputs()[frequency])),
         Scale::of(schema.target()),
         series,
     ))
 }
 
-/// Named sweeps against frequency.
-pub fn sweeps<'a, N: Into<String>>(sweeps: impl IntoIterator<Item = (N, &'a Sweep)>) -> Figure {
-    let line = |(index, (name, sweep)): (usize, (N, &Sweep))| {
-        let mark = if sweep.points().len() > 20 { Mark::Line } else { Mark::DottedLine };
-        Series::new(
-            name,
-            mark,
-            colour(index),
-            sweep.points().iter().map(|point| (point.frequency_hz / 1e9, point.se_db)),
-        )
-    };
-    Figure::single(
-        "",
-        Scale::logarithmic("frequency (GHz)"),
-        Scale::linear("SE (dB)"),
-        sweeps.into_iter().enumerate().map(line).collect(),
-    )
-}
-
 /// The rows by level, or by steps of an input's value, each with a name and a colour.
-fn shades(data: &Dataset, input: usize) -> Vec<(String, plotters::style::RGBColor, Vec<usize>)> {
+fn shades(data: &Dataset, input: usize) -> Vec<(String, Style, Vec<usize>)> {
     let column = &data.schema().inputs()[input];
     let values = data.values(input);
     let mut order: Vec<_> = (0..data.len()).collect();
@@ -115,9 +96,9 @@ fn shades(data: &Dataset, input: usize) -> Vec<(String, plotters::style::RGBColo
         let shade = if column.is_category() {
             colour(step)
         } else {
-            ViridisRGB::get_color(0.9 * step as f64 / last_step)
+            viridis(0.8 * step as f64 / last_step)
         };
-        (if least == greatest { column.show(least) } else { range() }, shade, rows)
+        (if least == greatest { column.show(least) } else { range() }, Style::plain(shade), rows)
     };
     steps.into_iter().enumerate().map(shade).collect()
 }

@@ -1,98 +1,59 @@
-//! Panels of series, and how they are drawn.
+//! A figure: its panels, its legend, and what a caller can change.
 
-use std::collections::HashSet;
+use std::ops::RangeInclusive;
 use std::path::Path;
 
-use plotters::coord::Shift;
-use plotters::element::DashedPathElement;
-use plotters::prelude::*;
-
+use super::label::shortened;
+use super::panel::Panel;
 use super::scale::Scale;
+use super::series::{Mark, Series};
+use super::style::Style;
+use super::svg::{Anchor, Rectangle, Svg, width_of};
 use crate::Result;
-use crate::error::error;
-use crate::util::text::printable;
+use crate::error::ensure;
 
-/// Okabe and Ito's colours, without the yellow that fades on white.
-const PALETTE: [RGBColor; 7] = [
-    RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
-    RGBColor(230, 159, 0),
-    RGBColor(86, 180, 233),
-    RGBColor(0, 0, 0),
-];
-pub(super) const GREY: RGBColor = RGBColor(110, 110, 110);
-const FONT: &str = "sans-serif";
-const PANEL_SIZE: (u32, u32) = (480, 380);
-const LEGEND_WIDTH: u32 = 190;
-const LEGEND_ENTRIES: usize = 14;
+/// A panel's size in pixels by default, for a parity plot, and at the least.
+const PANEL: [f64; 2] = [520.0, 380.0];
+const SQUARE_PANEL: [f64; 2] = [400.0, 400.0];
+const LEAST_PANEL: [f64; 2] = [280.0, 220.0];
+const LEGEND_ROW: f64 = 20.0;
+const LEGEND_KEY: f64 = 42.0;
+const CAPTION_HEIGHT: f64 = 26.0;
 
-pub(super) fn colour(index: usize) -> RGBColor {
-    PALETTE[index % PALETTE.len()]
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Mark {
-    Dots,
-    Line,
-    DottedLine,
-    Dashes,
-    Ring,
-    Bar,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Series {
-    /// A series without a name is not in the legend.
-    name: String,
-    mark: Mark,
-    colour: RGBColor,
-    points: Vec<(f64, f64)>,
-}
-
-impl Series {
-    pub(super) fn new(
-        name: impl Into<String>,
-        mark: Mark,
-        colour: RGBColor,
-        points: impl IntoIterator<Item = (f64, f64)>,
-    ) -> Self {
-        Self {
-            name: name.into(),
-            mark,
-            colour,
-            points: points.into_iter().filter(|(x, y)| x.is_finite() && y.is_finite()).collect(),
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Panel {
-    pub(super) title: String,
-    pub(super) x: Scale,
-    pub(super) y: Scale,
-    pub(super) series: Vec<Series>,
-}
-
-/// A figure of one or more panels.
+/// A figure of one or more panels. The setters apply to each panel.
+///
+/// ```
+/// use emishield::{measurement::Sweep, plot};
+///
+/// let sweep = Sweep::new(&[8.2e9, 12.4e9], &[31.0, 34.0])?;
+/// let figure = plot::sweeps([("2 wt% CNT", &sweep)])
+///     .size(640, 400)
+///     .y_label("EMI SE (dB)")
+///     .y_limits(0.0..=40.0)
+///     .with_line("Requirement", [(8.2, 20.0), (12.4, 20.0)]);
+/// assert!(figure.to_svg()?.contains("Requirement"));
+/// # Ok::<(), emishield::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Figure {
     panels: Vec<Panel>,
     caption: String,
+    size: Option<[u32; 2]>,
 }
-
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 impl Figure {
     pub(super) fn new(panels: Vec<Panel>) -> Self {
-        Self { panels, caption: String::new() }
+        Self { panels, caption: String::new(), size: None }
     }
 
     pub(super) fn single(title: &str, x: Scale, y: Scale, series: Vec<Series>) -> Self {
-        Self::new(vec![Panel { title: title.to_owned(), x, y, series }])
+        Self::new(vec![Panel { title: title.to_owned(), x, y, series, is_square: false }])
+    }
+
+    fn each_panel(mut self, change: impl Fn(&mut Panel)) -> Self {
+        self.panels.iter_mut().for_each(change);
+        self
     }
 
     /// Sets a line of text under the figure, such as where the data came from.
@@ -100,19 +61,80 @@ impl Figure {
         Self { caption: caption.to_owned(), ..self }
     }
 
+    /// Sets the whole figure's size in pixels, of which 96 make an inch. Text keeps its size, unless it would not fit.
+    pub fn size(self, width: u32, height: u32) -> Self {
+        Self { size: Some([width, height]), ..self }
+    }
+
+    /// Sets the title. An empty one leaves none.
+    pub fn title(self, title: &str) -> Self {
+        self.each_panel(|panel| title.clone_into(&mut panel.title))
+    }
+
+    /// Sets the horizontal axis's label.
+    pub fn x_label(self, label: &str) -> Self {
+        self.each_panel(|panel| label.clone_into(&mut panel.x.label))
+    }
+
+    /// Sets the vertical axis's label.
+    pub fn y_label(self, label: &str) -> Self {
+        self.each_panel(|panel| label.clone_into(&mut panel.y.label))
+    }
+
+    /// Sets the horizontal axis's ends, in the unit of its label. What lies outside is cut off.
+    pub fn x_limits(self, limits: RangeInclusive<f64>) -> Self {
+        self.each_panel(|panel| panel.x.limits = Some([*limits.start(), *limits.end()]))
+    }
+
+    /// Sets the vertical axis's ends.
+    pub fn y_limits(self, limits: RangeInclusive<f64>) -> Self {
+        self.each_panel(|panel| panel.y.limits = Some([*limits.start(), *limits.end()]))
+    }
+
+    /// Sets whether each axis is logarithmic where its values are positive and span more than a factor of 20.
+    pub fn logarithmic(self, x: bool, y: bool) -> Self {
+        self.each_panel(|panel| (panel.x.logarithmic, panel.y.logarithmic) = (x, y))
+    }
+
+    /// Adds a line through these points, in the axes' units.
+    pub fn with_line(self, name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        self.with_series(name, Mark::Line, points.into_iter().collect())
+    }
+
+    /// Adds a marker at each of these points.
+    pub fn with_points(self, name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        self.with_series(name, Mark::Dots, points.into_iter().collect())
+    }
+
+    fn with_series(self, name: &str, mark: Mark, points: Vec<(f64, f64)>) -> Self {
+        let style = Style::distinct(self.legend().len().max(1));
+        self.each_panel(|panel| panel.series.push(Series::new(name, mark, style, points.clone())))
+    }
+
     /// The SVG document. Names in it stay text, whatever they hold.
     pub fn to_svg(&self) -> Result<String> {
-        let mut svg = String::new();
-        self.draw(&mut svg)
-            .map_err(|cause| error!(Numerical, "the figure cannot be drawn: {cause}"))?;
-        Ok(svg)
+        for [low, high] in
+            self.panels.iter().flat_map(|panel| panel.x.limits.into_iter().chain(panel.y.limits))
+        {
+            ensure!(
+                low < high && (high - low).is_finite(),
+                InvalidSetting,
+                "an axis's limits must be finite and rise, not {low} and {high}"
+            );
+        }
+        ensure!(
+            self.size.is_none_or(|size| !size.contains(&0)),
+            InvalidSetting,
+            "a figure's size must be above 0"
+        );
+        Ok(self.draw())
     }
 
     /// Writes the SVG document to a file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let is_svg =
             path.as_ref().extension().is_none_or(|extension| extension.eq_ignore_ascii_case("svg"));
-        crate::error::ensure!(
+        ensure!(
             is_svg,
             Unsupported,
             "{}: figures are written only as `.svg`",
@@ -122,112 +144,60 @@ impl Figure {
             .map_err(|cause| crate::Error::from(cause).at(path.as_ref().display()))
     }
 
-    fn draw(&self, svg: &mut String) -> Drawn {
-        let columns = self.panels.len().clamp(1, 2);
-        let rows = self.panels.len().div_ceil(columns).max(1);
-        let named: Vec<_> = self
-            .panels
+    fn legend(&self) -> Vec<&Series> {
+        self.panels
             .iter()
             .take(1)
             .flat_map(|panel| &panel.series)
             .filter(|series| !series.name.is_empty())
-            .collect();
-        let width = if columns == 1 { PANEL_SIZE.0 * 4 / 3 } else { PANEL_SIZE.0 * 2 };
-        let height = PANEL_SIZE.1 * rows as u32;
-        let size = (
-            width + if named.is_empty() { 0 } else { LEGEND_WIDTH },
-            height + if self.caption.is_empty() { 0 } else { 26 },
-        );
-        let root = SVGBackend::with_string(svg, size).into_drawing_area();
-        root.fill(&WHITE)?;
-        for (panel, area) in self.panels.iter().zip(
-            root.split_horizontally(width)
-                .0
-                .split_vertically(height)
-                .0
-                .split_evenly((rows, columns)),
-        ) {
-            panel.draw(&area)?;
-        }
-        for (series, y) in named.iter().take(LEGEND_ENTRIES).zip((50..).step_by(21)) {
-            let x = width as i32;
-            let style = ShapeStyle::from(series.colour).stroke_width(2);
-            match series.mark {
-                Mark::Dots => root.draw(&Circle::new((x + 9, y), 4, style.filled()))?,
-                Mark::Ring => root.draw(&Circle::new((x + 9, y), 6, style))?,
-                Mark::Dashes => {
-                    root.draw(&DashedPathElement::new([(x, y), (x + 18, y)], 5, 4, style))?
-                }
-                _ => root.draw(&PathElement::new([(x, y), (x + 18, y)], style))?,
-            }
-            root.draw(&Text::new(printable(&series.name, 24), (x + 24, y - 6), (FONT, 15)))?;
-        }
-        root.draw(&Text::new(
-            printable(&self.caption, 110),
-            (12, height as i32 + 4),
-            (FONT, 15).into_font().color(&GREY),
-        ))?;
-        root.present()
+            .collect()
     }
-}
 
-impl Panel {
-    fn draw(&self, area: &Area<'_>) -> Drawn {
-        let points = || self.series.iter().flat_map(|series| &series.points);
-        let x = self.x.fitted(points().map(|point| point.0));
-        let y = self.y.fitted(points().map(|point| point.1));
-        let longest_name = y.names.iter().map(|name| name.chars().count().min(24) as u32).max();
-        let mut chart = ChartBuilder::on(area)
-            .caption(printable(&self.title, 70), (FONT, 19))
-            .margin(14)
-            .x_label_area_size(46)
-            .y_label_area_size(longest_name.map_or(64, |letters| 34 + 7 * letters))
-            .build_cartesian_2d(x.clone(), y.clone())?;
-        chart
-            .configure_mesh()
-            .x_labels(8)
-            .y_labels(8)
-            .max_light_lines(0)
-            .bold_line_style(BLACK.mix(0.08))
-            .label_style((FONT, 15))
-            .axis_desc_style((FONT, 17))
-            .x_desc(printable(&x.label, 60))
-            .y_desc(printable(&y.label, 45))
-            .draw()?;
-        for Series { mark, colour, points, .. } in &self.series {
-            let style = ShapeStyle::from(colour).stroke_width(2);
-            let mut points = points.clone();
-            if *mark == Mark::Dots {
-                // Dots that would fall on one another are drawn once, which bounds the file's size.
-                let mut taken = HashSet::new();
-                points.retain(|point| {
-                    taken.insert(
-                        [x.share(point.0), y.share(point.1)].map(|share| (250.0 * share) as i32),
-                    )
-                });
-            }
-            points.dedup_by_key(|point| chart.backend_coord(point));
-            let dots =
-                || points.iter().map(|&point| Circle::new(point, 3, colour.mix(0.75).filled()));
-            let path = |width| [PathElement::new(points.clone(), style.stroke_width(width))];
-            match mark {
-                Mark::Line | Mark::DottedLine => chart.draw_series(path(2))?,
-                Mark::Bar => chart.draw_series(path(16))?,
-                Mark::Dashes => chart.draw_series([DashedPathElement::new(
-                    points.clone(),
-                    5,
-                    4,
-                    style.stroke_width(1),
-                )])?,
-                Mark::Ring => {
-                    chart.draw_series(points.iter().map(|&point| Circle::new(point, 7, style)))?
-                }
-                Mark::Dots => chart.draw_series(dots())?,
-            };
-            if *mark == Mark::DottedLine {
-                chart.draw_series(dots())?;
-            }
+    fn draw(&self) -> String {
+        let columns = self.panels.len().clamp(1, 2);
+        let rows = self.panels.len().div_ceil(columns).max(1);
+        let caption_height = if self.caption.is_empty() { 0.0 } else { CAPTION_HEIGHT };
+        let legend = self.legend();
+        let entry_width = LEGEND_KEY
+            + 12.0
+            + legend.iter().map(|series| width_of(&shortened(&series.name))).fold(0.0, f64::max);
+        let legend_rows =
+            |height: f64| ((height - caption_height) / LEGEND_ROW - 1.5).max(1.0) as usize;
+        let legend_width =
+            |height: f64| entry_width * legend.len().div_ceil(legend_rows(height)) as f64;
+        let page_for = |[width, height]: [f64; 2]| {
+            let height = height * rows as f64 + caption_height;
+            [
+                (width * columns as f64 + legend_width(height)).max(width_of(&self.caption) + 24.0),
+                height,
+            ]
+        };
+        let natural = page_for(if self.panels.iter().any(|panel| panel.is_square) {
+            SQUARE_PANEL
+        } else {
+            PANEL
+        });
+        let shown = self.size.map_or(natural, |size| size.map(f64::from));
+        // A page that is too small is drawn larger, and shrunk.
+        let least = if self.size.is_some() { page_for(LEAST_PANEL) } else { natural };
+        let zoom = (least[0] / shown[0]).max(least[1] / shown[1]).max(1.0);
+        let [width, height] = shown.map(|length| length * zoom);
+
+        let mut svg = Svg::new([width, height], shown);
+        let panels_width = width - legend_width(height);
+        let cell = [panels_width / columns as f64, (height - caption_height) / rows as f64];
+        for (place, panel) in self.panels.iter().enumerate() {
+            let [left, top] =
+                [(place % columns) as f64 * cell[0], (place / columns) as f64 * cell[1]];
+            panel.draw(&mut svg, Rectangle { left, top, width: cell[0], height: cell[1] });
         }
-        Ok(())
+        for (place, series) in legend.iter().enumerate() {
+            let left = panels_width + (place / legend_rows(height)) as f64 * entry_width;
+            let middle = (1.4 + (place % legend_rows(height)) as f64) * LEGEND_ROW;
+            series.draw_key(&mut svg, (left + 17.0, middle));
+            svg.text(&shortened(&series.name), (left + LEGEND_KEY, middle), Anchor::Start, 0.0);
+        }
+        svg.text(&self.caption, (12.0, height - caption_height / 2.0), Anchor::Start, 0.0);
+        svg.finish()
     }
 }

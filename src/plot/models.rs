@@ -1,10 +1,16 @@
 //! Figures of models and their training.
 
-use super::figure::{GREY, Mark, Panel, Series, colour};
+use ndarray::{Array1, Array2};
+
+use super::label::{label, label_in_a_sentence};
+use super::panel::Panel;
 use super::scale::Scale;
+use super::series::{Mark, Series};
+use super::style::{BLACK, Style, colour};
 use super::{Figure, against_frequency, against_input};
 use crate::Result;
 use crate::dataset::{Column, Samples, Split, aligned, number_in_order};
+use crate::error::ensure;
 use crate::explain::{Importance, PartialDependence};
 use crate::metrics::Comparison;
 use crate::mlp::{Epoch, MlpReport};
@@ -32,12 +38,13 @@ pub fn agreement<'a>(
                 text::statistic(scores.pearson_r),
                 text::statistic(scores.rmse)
             ),
-            x: Scale::linear(format!("observed {}", target.label())),
-            y: Scale::linear(format!("predicted {}", target.label())),
+            x: Scale::linear(format!("Observed {}", label_in_a_sentence(target))),
+            y: Scale::linear(format!("Predicted {}", label_in_a_sentence(target))),
             series: vec![
-                Series::new("", Mark::Dashes, GREY, diagonal),
-                Series::new("", Mark::Dots, colour(index), points),
+                Series::new("", Mark::Line, Style::GUIDE, diagonal),
+                Series::new("", Mark::Dots, Style::plain(colour(index)), points),
             ],
+            is_square: true,
         })
     };
     Ok(Figure::new(sets.iter().enumerate().map(panel).collect::<Result<_>>()?))
@@ -75,7 +82,7 @@ pub fn training(report: &MlpReport, target: &Column) -> Figure {
             .iter()
             .filter_map(|epoch| Some((epoch.number as f64, errors(epoch)[part]?)))
             .collect();
-        (!points.is_empty()).then(|| Series::new(name, Mark::Line, colour(part), points))
+        (!points.is_empty()).then(|| Series::new(name, Mark::Line, Style::distinct(part), points))
     };
     let mut series: Vec<_> =
         ["training", "validation", "test"].into_iter().enumerate().filter_map(line).collect();
@@ -86,12 +93,12 @@ pub fn training(report: &MlpReport, target: &Column) -> Figure {
     series.push(Series::new(
         format!("best, epoch {}", report.best_epoch),
         Mark::Ring,
-        colour(6),
+        Style::plain(BLACK),
         best,
     ));
     Figure::single(
         &report.algorithm.to_string(),
-        Scale::linear("epoch"),
+        Scale::linear("Epoch"),
         Scale::logarithmic(with_unit("MSE", target.unit(), "²")),
         series,
     )
@@ -113,8 +120,8 @@ pub fn search<R>(report: &SearchReport<R>, target: &Column) -> Figure {
         .map(|(line, own)| {
             Series::new(
                 families[own[0]],
-                Mark::DottedLine,
-                colour(line),
+                Mark::MarkedLine,
+                Style::distinct(line),
                 own.into_iter().filter_map(point),
             )
         })
@@ -122,13 +129,13 @@ pub fn search<R>(report: &SearchReport<R>, target: &Column) -> Figure {
     series.push(Series::new(
         "winner",
         Mark::Ring,
-        colour(6),
+        Style::plain(BLACK),
         (report.winner < places.len()).then(|| point(report.winner)).flatten(),
     ));
-    let mut x = Scale::linear("hidden neurons");
+    let mut x = Scale::linear("Hidden neurons");
     x.names = firsts(&places).map(|(_, own)| sizes[own[0]].to_owned()).collect();
     Figure::single(
-        &format!("held-out {}", report.grouping.plural()),
+        &format!("Held-out {}", report.grouping.plural()),
         x,
         Scale::logarithmic(with_unit("RMSE", target.unit(), "")),
         series,
@@ -137,24 +144,29 @@ pub fn search<R>(report: &SearchReport<R>, target: &Column) -> Figure {
 
 /// A bar for each of the 15 most important inputs, with one standard deviation.
 pub fn importance(importance: &Importance) -> Figure {
-    let mut y = Scale::linear("input");
+    let mut y = Scale::linear("");
     let mut series = Vec::new();
     for (place, input) in importance.inputs.iter().take(15).rev().enumerate() {
         let rise = input.rmse_increase;
         let spread = input.standard_deviation;
         let place = place as f64;
-        y.names.push(input.name.clone());
-        series.push(Series::new("", Mark::Bar, colour(5), [(0.0, place), (rise, place)]));
+        y.names.push(label(&Column::new(&*input.name)));
+        series.push(Series::new(
+            "",
+            Mark::Boxes,
+            Style::plain(colour(5)),
+            [(0.0, place - 0.3), (rise, place + 0.3)],
+        ));
         series.push(Series::new(
             "",
             Mark::Line,
-            colour(6),
+            Style::plain(BLACK),
             [(rise - spread, place), (rise + spread, place)],
         ));
     }
     Figure::single(
         "",
-        Scale::linear(with_unit("rise in RMSE when shuffled", importance.unit.as_deref(), "")),
+        Scale::linear(with_unit("Rise in RMSE when shuffled", importance.unit.as_deref(), "")),
         y,
         series,
     )
@@ -171,21 +183,82 @@ pub fn dependence(dependence: &PartialDependence) -> Figure {
     };
     let mut series = vec![Series::new(
         "",
-        if dependence.input.is_category() { Mark::Dots } else { Mark::DottedLine },
-        colour(0),
+        if dependence.input.is_category() { Mark::Dots } else { Mark::MarkedLine },
+        Style::distinct(0),
         points(f64::INFINITY),
     )];
     series.extend(
-        points(0.5)
-            .next()
-            .map(|_| Series::new("mostly extrapolated", Mark::Ring, colour(1), points(0.5))),
+        points(0.5).next().map(|_| {
+            Series::new("mostly extrapolated", Mark::Ring, Style::distinct(1), points(0.5))
+        }),
     );
     Figure::single(
         "",
         Scale::of(&dependence.input),
-        Scale::linear(format!("mean predicted {}", dependence.target.label())),
+        Scale::linear(format!("Mean predicted {}", label_in_a_sentence(&dependence.target))),
         series,
     )
+}
+
+/// A model's prediction for each named row as one input runs over the model's range, in a band of
+/// its interval at a level such as 0.9. Where the model declines, there is a gap.
+///
+/// ```
+/// use emishield::{plot, prelude::*};
+///
+/// let data = Table::parse("thickness_mm,se_db\n2,11\n4,19\n6,31\n8,39\n")?.dataset("se_db")?;
+/// let model = Linear::trainer().fit(&data)?.model;
+/// let figure = plot::predictions(&model, [("Fit", [2.0])], "thickness", 0.9)?;
+/// assert!(figure.with_points("Measured", [(4.0, 19.0)]).to_svg()?.contains("90% interval"));
+/// # Ok::<(), emishield::Error>(())
+/// ```
+pub fn predictions<N: Into<String>, R: AsRef<[f64]>>(
+    model: &dyn Predict,
+    rows: impl IntoIterator<Item = (N, R)>,
+    input: &str,
+    level: f64,
+) -> Result<Figure> {
+    const STEPS: usize = 120;
+    let schema = model.schema();
+    let input = schema.position(input)?;
+    let column = &schema.inputs()[input];
+    let (least, greatest) =
+        model.domain().ranges().nth(input).expect("each input has a range").into_inner();
+    ensure!(
+        !column.is_category() && (greatest - least).is_finite(),
+        InvalidSetting,
+        "{} has no finite range of numbers to draw along",
+        text::quoted(column.name())
+    );
+    let along = Array1::linspace(least, greatest, STEPS + 1).mapv(|value| value.min(greatest));
+    let mut bands = Vec::new();
+    let mut lines = Vec::new();
+    for (index, (name, row)) in rows.into_iter().enumerate() {
+        let row = row.as_ref();
+        schema.check_width(row.len())?;
+        let grid = Array2::from_shape_fn((along.len(), row.len()), |(step, own)| {
+            if own == input { along[step] } else { row[own] }
+        });
+        let intervals = model.predict_intervals(&grid, level)?;
+        if intervals.iter().all(Result::is_err) {
+            intervals[STEPS / 2]
+                .clone()
+                .map_err(|error| error.at(format_args!("row {}", index + 1)))?;
+        }
+        let points =
+            || along.iter().zip(&intervals).map(|(&x, interval)| (x, interval.as_ref().ok()));
+        let edges = points().flat_map(|(x, interval)| {
+            interval.map_or([Series::GAP; 2], |own| [(x, own.lower), (x, own.upper)])
+        });
+        bands.push(Series::new("", Mark::Band, Style::distinct(index), edges));
+        let values =
+            points().map(|(x, interval)| interval.map_or(Series::GAP, |own| (x, own.value)));
+        lines.push(Series::new(name, Mark::MarkedLine, Style::distinct(index), values));
+    }
+    bands.extend(lines);
+    let title = format!("Prediction and {}% interval", text::number(100.0 * level));
+    let x = Scale { logarithmic: schema.frequency() == Some(input), ..Scale::of(column) };
+    Ok(Figure::single(&title, x, Scale::of(schema.target()), bands))
 }
 
 /// Every figure of a study of these samples, each with a name that can be a file's.

@@ -1,22 +1,24 @@
 //! An axis: linear, logarithmic or a list of names.
 
-use std::ops::Range;
-
-use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
-use plotters::coord::types::RangedCoordf64;
-
+use super::label::label;
+use crate::dataset::Column;
 use crate::util::span::{is_constant, span};
 use crate::util::text;
+
+/// The most names that an axis shows.
+const NAMES: usize = 60;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Scale {
     pub(super) label: String,
     /// The names at 0, 1, 2 and so on.
     pub(super) names: Vec<String>,
-    /// Whether it is logarithmic, if the values are positive and span more than a decade.
-    logarithmic: bool,
-    /// In the axis's own units.
-    ends: [f64; 2],
+    /// Whether it is logarithmic, if the values are positive and span more than a factor of 20.
+    pub(super) logarithmic: bool,
+    /// The values at its ends, if they do not follow from the data.
+    pub(super) limits: Option<[f64; 2]>,
+    /// Whether bars stand on it, so that there is no margin below 0.
+    pub(super) starts_at_zero: bool,
 }
 
 impl Scale {
@@ -28,83 +30,97 @@ impl Scale {
         Self { logarithmic: true, ..Self::linear(label) }
     }
 
-    pub(super) fn of(column: &crate::dataset::Column) -> Self {
-        Self { names: column.levels().to_vec(), ..Self::linear(column.label()) }
+    pub(super) fn of(column: &Column) -> Self {
+        Self { names: column.levels().to_vec(), ..Self::linear(label(column)) }
     }
 
     /// The axis with room for these values.
-    pub(super) fn fitted(&self, values: impl Iterator<Item = f64>) -> Self {
-        let [least, greatest] =
-            Some(span(values)).filter(|[least, greatest]| least <= greatest).unwrap_or([0.0, 1.0]);
-        let mut scale = Self {
-            logarithmic: self.logarithmic && least > 0.0 && greatest > 10.0 * least,
-            ..self.clone()
+    pub(super) fn fitted(&self, values: impl Iterator<Item = f64>) -> Axis<'_> {
+        let of_data = || {
+            Some(span(values)).filter(|[least, greatest]| least <= greatest).unwrap_or([0.0, 1.0])
         };
-        let [low, high] = [least, greatest].map(|value| scale.position(value).clamp(-1e300, 1e300));
-        let pad = if is_constant(low * 1e-3 + high * 0.999, high) {
+        let [least, greatest] = self.limits.unwrap_or_else(of_data);
+        let mut axis = Axis {
+            scale: self,
+            logarithmic: self.logarithmic && least > 0.0 && greatest > 20.0 * least,
+            ends: [0.0; 2],
+        };
+        let [low, high] = [least, greatest].map(|value| axis.position(value).clamp(-1e300, 1e300));
+        let margin = if is_constant(low * 1e-3 + high * 0.999, high) {
             0.1 * high.abs().max(1.0)
+        } else if self.limits.is_some() {
+            0.0
         } else {
             0.04 * (high - low)
         };
-        scale.ends = if self.names.is_empty() {
-            [low - pad, high + pad]
-        } else {
-            [-0.5, self.names.len() as f64 - 0.5]
+        axis.ends = match self.names.len() {
+            count if count > 0 && self.limits.is_none() => [-0.6, count as f64 - 0.4],
+            _ if self.starts_at_zero && low == 0.0 => [low, high + margin],
+            _ => [low - margin, high + margin],
         };
-        scale
-    }
-
-    fn position(&self, value: f64) -> f64 {
-        if self.logarithmic { value.log10() } else { value }
-    }
-
-    /// Where a value lies, from 0 to 1.
-    pub(super) fn share(&self, value: f64) -> f64 {
-        (self.position(value) - self.ends[0]) / (self.ends[1] - self.ends[0])
+        axis
     }
 }
 
-impl Ranged for Scale {
-    type FormatOption = NoDefaultFormatting;
-    type ValueType = f64;
+/// A scale with its ends.
+pub(super) struct Axis<'a> {
+    scale: &'a Scale,
+    logarithmic: bool,
+    /// As [`Self::position`] gives them.
+    ends: [f64; 2],
+}
 
-    fn map(&self, value: &f64, (start, end): (i32, i32)) -> i32 {
-        start + (self.share(*value).clamp(-1.0, 2.0) * f64::from(end - start)).round() as i32
+impl Axis<'_> {
+    fn position(&self, value: f64) -> f64 {
+        if self.logarithmic { value.max(f64::MIN_POSITIVE).log10() } else { value }
     }
 
-    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        let [low, high] = self.ends;
-        if hint.max_num_points() == 0 {
-            Vec::new()
-        } else if !self.names.is_empty() {
-            (0..self.names.len())
-                .step_by(self.names.len().div_ceil(30))
-                .map(|position| position as f64)
-                .collect()
-        } else if self.logarithmic {
-            let steps: &[f64] = if high - low < 2.6 { &[1.0, 2.0, 5.0] } else { &[1.0] };
-            let decades = (low.floor() as i32..=high as i32).step_by(1 + (high - low) as usize / 8);
-            decades
-                .flat_map(|decade| steps.iter().map(move |step| step * 10f64.powi(decade)))
-                .filter(|&value| (0.0..=1.0).contains(&self.share(value)))
+    /// Where a value lies, from 0 to 1 if it is inside.
+    pub(super) fn share(&self, value: f64) -> f64 {
+        ((self.position(value) - self.ends[0]) / (self.ends[1] - self.ends[0])).clamp(-1e3, 1e3)
+    }
+
+    /// About so many round values, each as its share and its text.
+    pub(super) fn ticks(&self, count: f64) -> Vec<(f64, String)> {
+        let names = &self.scale.names;
+        let ticks: Vec<_> = if names.is_empty() {
+            self.round_values(count)
+                .into_iter()
+                .map(|value| (value, text::exact(text::rounded(value + 0.0, 12)).replace('-', "−")))
                 .collect()
         } else {
-            RangedCoordf64::from(low..high).key_points(hint)
+            (0..names.len())
+                .step_by(names.len().div_ceil(NAMES))
+                .map(|place| (place as f64, super::label::shortened(&names[place])))
+                .collect()
+        };
+        ticks
+            .into_iter()
+            .map(|(value, text)| (self.share(value), text))
+            .filter(|(share, _)| (-1e-9..=1.0 + 1e-9).contains(share))
+            .collect()
+    }
+
+    fn round_values(&self, count: f64) -> Vec<f64> {
+        let [low, high] = self.ends;
+        if self.logarithmic {
+            let steps: &[f64] =
+                if 3.0 * (high - low) < count + 2.0 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+            let decades = (low.floor() as i32..=high.ceil() as i32)
+                .step_by(1 + ((high - low) / (count + 2.0)) as usize);
+            return decades
+                .flat_map(|decade| steps.iter().map(move |step| step * 10f64.powi(decade)))
+                .collect();
         }
-    }
-
-    fn range(&self) -> Range<f64> {
-        let [low, high] = self.ends.map(|end| if self.logarithmic { 10f64.powf(end) } else { end });
-        low..high
-    }
-}
-
-impl ValueFormatter<f64> for Scale {
-    fn format_ext(&self, value: &f64) -> String {
-        let is_zero = !self.logarithmic && value.abs() < 1e-9 * (self.ends[1] - self.ends[0]);
-        self.names.get(*value as usize).map_or_else(
-            || text::number(if is_zero { 0.0 } else { *value }),
-            |name| text::printable(name, 24),
-        )
+        let least_step = (high - low) / count.max(2.0);
+        let decade = 10f64.powf(least_step.log10().floor());
+        let step = [1.0, 2.0, 5.0]
+            .into_iter()
+            .map(|step| step * decade)
+            .find(|&step| step >= least_step)
+            .unwrap_or(10.0 * decade);
+        (0..=count.max(2.0) as u32 + 1)
+            .map(|tick| ((low / step).floor() + f64::from(tick)) * step)
+            .collect()
     }
 }

@@ -51,12 +51,10 @@ impl LearntMaterial {
 
 impl Permittivity for LearntMaterial {
     fn at(&self, frequency_hz: f64) -> Result<Relative> {
-        let value = self.response(frequency_hz)?.permittivity();
-        Ok(Relative { real: value.re, loss: -value.im })
+        Ok(Relative::of(self.response(frequency_hz)?.permittivity()))
     }
 
     fn permeability_at(&self, frequency_hz: f64) -> Result<Relative> {
-        let value = self.response(frequency_hz)?.permeability();
-        Ok(Relative { real: value.re, loss: -value.im })
+        Ok(Relative::of(self.response(frequency_hz)?.permeability()))
     }
 }

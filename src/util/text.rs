@@ -85,7 +85,7 @@ pub(crate) fn notes<T: fmt::Display>(
     notes.into_iter().try_for_each(|note| writeln!(f, "Note: {note}"))
 }
 
-/// Shortened, and without the characters that XML cannot hold. A figure's back end escapes the rest.
+/// Shortened, and without the characters that XML cannot hold.
 pub(crate) fn printable(text: &str, letters: usize) -> String {
     let shown = text
         .chars()

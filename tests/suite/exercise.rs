@@ -1,8 +1,9 @@
 //! Runs each reader on any text, and uses whatever it accepts. The fuzzers share this file.
 
 use emishield::io::{Export, MatlabNetwork, Touchstone};
-use emishield::measurement::Sweep;
+use emishield::measurement::{Extraction, MeasuredMaterial, Sweep};
 use emishield::ndarray::Array2;
+use emishield::physics::{Layer, Stack};
 use emishield::prelude::*;
 use serde_json::Value;
 
@@ -10,6 +11,17 @@ fn sweep(sweep: &Sweep) {
     assert!(sweep.mean_se_db().is_finite() && sweep.frequencies_hz().is_sorted());
     let middle = sweep.points()[0].frequency_hz.midpoint(sweep.least().frequency_hz);
     assert!(sweep.at(middle).unwrap().se_db.is_finite());
+}
+
+fn material(material: &MeasuredMaterial) {
+    let wall = Stack::new([Layer::slab(0.01, material.clone())]);
+    assert!(
+        material
+            .points()
+            .iter()
+            .flat_map(|point| wall.se_db(point.frequency_hz))
+            .all(f64::is_finite)
+    );
 }
 
 fn model(model: &Model) {
@@ -82,6 +94,16 @@ pub(crate) fn export(text: &str) {
             );
         }
         export.sweep().iter().for_each(sweep);
+        for is_non_magnetic in [false, true] {
+            let extraction =
+                Extraction::new().thickness_m(2e-3).holder_m(5e-3).non_magnetic(is_non_magnetic);
+            export
+                .two_port()
+                .and_then(|sweep| extraction.extract(&sweep))
+                .iter()
+                .for_each(material);
+        }
+        export.material().iter().for_each(material);
         export.sweeps().iter().flatten().for_each(|(_, own)| sweep(own));
         mixes.select().dataset_of_curves(&export).iter().for_each(|data| assert!(!data.is_empty()));
     }

@@ -79,7 +79,8 @@ fn what_is_not_shielding_is_refused() {
         "Return loss (dB)",
         "SE_A (dB)",
         "S21 Delay (s)",
-        "|S21|^2",
+        "SE (linear)",
+        "SE (dB/mm)",
         "S21 Real",
     ] {
         assert_kind(
@@ -92,6 +93,7 @@ fn what_is_not_shielding_is_refused() {
         ("Frequency,S21 (dB)\n1,-20\n2,-30\n", "frequency's unit"),
         ("freq_hz,S21\n1,0.1\n2,0.2\n", "its form"),
         ("freq_hz,Level (dBm)\n1,-20\n2,-30\n", "set the parameter"),
+        ("freq_hz,S21 (dB),Required SE (dB)\n1,-30,20\n", "choose the curve"),
         ("1e9 -20\n2e9 -30\n", "set the parameter"),
         ("freq_hz,Reference (dB),S21 (dB)\n1,-1,-20\n", "choose the curve"),
     ] {
@@ -133,6 +135,8 @@ fn settings_fill_in_only_what_the_file_leaves_open() {
             epsilon = 1e-12
         );
     }
+    let settings = "Type;ZVL;\nx-Unit;Hz;\ny-Unit;dB;\nValues;2;\n1000;-20;\n2000;-30;\n";
+    assert_points(reader.parse(settings).unwrap().sweep(), &[(1e3, 20.0), (2e3, 30.0)], settings);
     assert_kind(Export::reader().parameter("dB").parse("1 2"), InvalidSetting, "`dB`");
     assert_kind(Export::reader().frequency_unit("mm").parse("1 2"), InvalidSetting, "`mm`");
 }
@@ -198,7 +202,7 @@ fn a_curve_is_chosen_by_number_name_or_setting() {
         (&cst, "1", 20.0),
         (
             "\"Freq [GHz]\",\"dB(S(2,1)) [] - Phi='0deg' t='1mm'\",\"dB(S(2,1)) [] - Phi='0deg' t='2mm'\"\n1,-20,-30",
-            "t=2mm",
+            "t=2",
             30.0,
         ),
         (
@@ -258,6 +262,8 @@ fn makers_layouts_give_the_same_sweep() {
         ("METAS", "%Frequency (Hz)\tS2,1 Mag \tS2,1 u(Mag) \tS2,1 Phase (°)\tS2,1 u(Phase) (°)\n1e6\t0.1\t0.002\t90\t1\n2e6\t0.01\t0.002\t0\t1\n".into()),
         ("HFSS", "\"Freq [MHz]\",\"mag(St(FloquetPort2:1,FloquetPort1:1)) []\",\"ang_deg(St(FloquetPort2:1,FloquetPort1:1)) [deg]\"\n1,0.1,90\n2,0.01,0\n".into()),
         ("Palace", "   f (GHz),   |S[2][1]| (dB),  arg(S[2][1]) (deg.)\n 1.0e-03,  -2.0e+01,  +9.0e+01\n 2.0e-03,  -4.0e+01,  +0.0e+00\n".into()),
+        ("COMSOL", "% freq (MHz),abs(emw.S21)^2,arg(emw.S21) (deg)\n1,1e-2,90\n2,1e-4,0\n".into()),
+        ("typed", "f (MHz),S21 (dB),Phase (deg),SE per thickness\n1,-20,90,10\n2,-40,0,20\n".into()),
         ("Keysight 85071", "Sample thickness =\t2.0e-003 meters\n \nfrequency (Hz)\ts21r\ts21i\n1e6\t 0\t 0.1\n2e6\t 0.01\t 0\n".into()),
     ] {
         assert_points(sweep(&text), &[(1e6, 20.0), (2e6, 40.0)], maker);

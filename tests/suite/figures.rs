@@ -1,6 +1,7 @@
 use emishield::dataset::Column;
 use emishield::explain::{Importance, PartialDependence};
-use emishield::measurement::Sweep;
+use emishield::measurement::{Quantity, Specimen, Sweep};
+use emishield::physics::{ReflectionMap, Relative};
 use emishield::plot::{self, Figure};
 use emishield::prelude::*;
 
@@ -86,13 +87,118 @@ fn figures_name_their_axes_and_mark_the_best() {
     let Fitted { model, report } = Mlp::trainer().fit_split(&split).unwrap();
     let training = texts(&plot::training(&report, model.schema().target()));
     assert!(
-        ["epoch", "MSE (dB²)", "validation", &format!("best, epoch {}", report.best_epoch)]
+        ["Epoch", "MSE (dB²)", "validation", &format!("best, epoch {}", report.best_epoch)]
             .iter()
             .all(|label| training.iter().any(|text| text == label))
     );
     let agreement = texts(&plot::split_agreement(&model, &split).unwrap());
     assert_eq!(agreement.iter().filter(|text| text.contains(": r = ")).count(), 4);
-    assert!(agreement.contains(&"predicted SE (dB)".to_owned()));
+    assert!(agreement.contains(&"Predicted SE (dB)".to_owned()));
+}
+
+/// The attributes of each path that is drawn inside the axes.
+fn paths(figure: &Figure, attributes: &[&str]) -> Vec<String> {
+    let svg = figure.to_svg().unwrap();
+    let document = roxmltree::Document::parse(&svg).unwrap();
+    let inside = document.descendants().filter(|node| {
+        node.has_tag_name("path")
+            && node.parent().is_some_and(|parent| parent.has_attribute("overflow"))
+    });
+    inside
+        .map(|path| {
+            attributes.iter().filter_map(|&name| path.attribute(name)).collect::<Vec<_>>().join(" ")
+        })
+        .collect()
+}
+
+#[test]
+fn every_specimen_can_be_told_apart() {
+    let sweep = Sweep::from_magnitudes(&[8e9, 12e9], &[0.8, 0.7], &[0.1, 0.05]).unwrap();
+    let name = |number| format!("Epoxy with multi-walled nanotubes, ball-milled, batch {number}");
+    let specimens: Vec<_> =
+        (0..35).map(|number| Specimen::new(name(number), sweep.clone())).collect();
+    let figure = plot::spectra(&specimens, Quantity::SeReflection).unwrap();
+    let lines: std::collections::HashSet<_> =
+        paths(&figure, &["stroke", "stroke-width", "stroke-dasharray"])
+            .into_iter()
+            .filter(|style| style.contains("1.6"))
+            .collect();
+    assert_eq!(lines.len(), 35);
+    for figure in [figure, plot::shielding_bars(&specimens, 8e9..=12e9).unwrap()] {
+        assert_eq!(
+            texts(&figure)
+                .into_iter()
+                .filter(|text| text.starts_with("Epoxy"))
+                .collect::<std::collections::HashSet<_>>()
+                .len(),
+            35
+        );
+    }
+}
+
+#[test]
+fn labels_read_as_people_write_them() {
+    for (name, label) in [
+        ("cnt_wt_pct", "CNT (wt%)"),
+        ("CNT (wt.%)", "CNT (wt%)"),
+        ("fibre_vol_pct", "Fibre (vol%)"),
+        ("eps_loss", "ε″"),
+        ("t_mm", "t (mm)"),
+    ] {
+        let figure = plot::against_input(&dataset(&format!("{name},y\n1,2\n3,4")), name).unwrap();
+        assert!(texts(&figure).contains(&label.to_owned()), "{name}");
+    }
+}
+
+#[test]
+fn a_caller_sets_size_labels_limits_and_series() {
+    let sweep = Sweep::new(&[8e9, 12e9], &[31.0, 34.0]).unwrap();
+    let figure = plot::sweeps([("A", &sweep)])
+        .size(336, 250)
+        .title("T")
+        .x_label("f")
+        .y_label("S")
+        .y_limits(0.0..=100.0)
+        .with_points("B", [(9.0, 50.0)]);
+    assert!(figure.to_svg().unwrap().contains("width=\"336\" height=\"250\""));
+    assert!(
+        ["T", "f", "S", "0", "100", "A", "B"]
+            .iter()
+            .all(|&text| texts(&figure).contains(&text.to_owned()))
+    );
+    assert_kind(
+        figure.clone().x_limits(2.0..=1.0).to_svg(),
+        emishield::ErrorKind::InvalidSetting,
+        "limits",
+    );
+    assert_kind(figure.size(0, 10).to_svg(), emishield::ErrorKind::InvalidSetting, "size");
+}
+
+#[test]
+fn a_parity_plot_is_square() {
+    let set =
+        emishield::metrics::Comparison { observed: &[1.0, 2.0, 9.0], predicted: &[2.0, 3.0, 4.0] };
+    let svg = plot::agreement(&Column::new("se_db"), [("test", set)])
+        .unwrap()
+        .size(900, 400)
+        .to_svg()
+        .unwrap();
+    let document = roxmltree::Document::parse(&svg).unwrap();
+    let axes = document.descendants().find(|node| node.has_attribute("overflow")).unwrap();
+    assert_eq!(axes.attribute("width"), axes.attribute("height"));
+}
+
+#[test]
+fn a_map_has_a_class_only_where_the_loss_reaches_it() {
+    let map = ReflectionMap::new(
+        Relative { real: 9.0, loss: 2.0 },
+        &band([1e-3, 4e-3], 31),
+        &band([8e9, 12e9], 41),
+    )
+    .unwrap();
+    let drawn =
+        paths(&plot::reflection_map(&map), &["d"]).iter().filter(|path| !path.is_empty()).count();
+    assert_eq!(drawn, 1 + (-map.deepest().1.least_db / 5.0) as usize);
 }
 
 #[test]

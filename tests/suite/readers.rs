@@ -81,6 +81,9 @@ proptest! {
         include_str!("../fixtures/traces/cst.txt"),
         include_str!("../fixtures/traces/cst_columns.txt"),
         include_str!("../fixtures/traces/hfss.csv"),
+        include_str!("../fixtures/traces/mag_deg.csv"),
+        include_str!("../fixtures/traces/sheet_50_ohm.s2p"),
+        "f (GHz),e',e'',u',u''\n8,12,4,1.2,0.4\n9,,,,\n12,10,4,1.0,0.4\n",
         include_str!("../fixtures/traces/parametric.csv"),
         include_str!("../fixtures/traces/two_traces.csv"),
     ])) {

@@ -175,3 +175,65 @@ pub(crate) fn assert_kind<T: Debug>(
 pub(crate) fn table_case(name: &str) -> Table {
     Table::read(format!("tests/fixtures/tables/{name}")).unwrap()
 }
+
+/// A simulated slab in a holder, by the textbook's closed form.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Holder {
+    pub(crate) cutoff_hz: f64,
+    pub(crate) thickness_m: f64,
+    /// The empty line on each side.
+    pub(crate) lines_m: [f64; 2],
+}
+
+impl Holder {
+    /// S11, S21, S12 and S22.
+    pub(crate) fn scattering(
+        self,
+        hz: f64,
+        permittivity: Complex64,
+        permeability: Complex64,
+    ) -> [Complex64; 4] {
+        let propagation = |product: Complex64| {
+            Complex64::I * TAU / 299_792_458.0 * (product * hz * hz - self.cutoff_hz.powi(2)).sqrt()
+        };
+        let (line, inside) =
+            (propagation(Complex64::ONE), propagation(permittivity * permeability));
+        let at_face = (permeability * line - inside) / (permeability * line + inside);
+        let pass = (-inside * self.thickness_m).exp();
+        let echoes = 1.0 - (at_face * pass).powi(2);
+        let [first, second] = self.lines_m.map(|metres| (-line * metres).exp());
+        let reflection = at_face * (1.0 - pass * pass) / echoes;
+        let transmission = pass * (1.0 - at_face * at_face) / echoes * first * second;
+        [reflection * first * first, transmission, transmission, reflection * second * second]
+    }
+
+    /// A Touchstone file, with normal noise of this size in each part of each S-parameter.
+    pub(crate) fn touchstone(
+        self,
+        frequencies_hz: &[f64],
+        material: impl Fn(f64) -> [Complex64; 2],
+        noise: f64,
+    ) -> String {
+        let line = |(point, &hz): (usize, &f64)| {
+            let [permittivity, permeability] = material(hz);
+            let parts = self
+                .scattering(hz, permittivity, permeability)
+                .into_iter()
+                .flat_map(|value| [value.re, value.im]);
+            let noisy = parts.enumerate().map(|(part, value)| {
+                format!(
+                    " {:e}",
+                    value + noise * gaussian(8 * point + part + (self.thickness_m * 1e9) as usize)
+                )
+            });
+            format!("{hz}{}\n", noisy.collect::<String>())
+        };
+        "# Hz S RI R 50\n".to_owned()
+            + &frequencies_hz.iter().enumerate().map(line).collect::<String>()
+    }
+}
+
+/// So many frequencies from the first to the last.
+pub(crate) fn band([first, last]: [f64; 2], points: usize) -> Vec<f64> {
+    (0..points).map(|point| first + (last - first) * point as f64 / (points - 1) as f64).collect()
+}

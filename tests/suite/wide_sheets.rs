@@ -21,6 +21,8 @@ fn results_are_not_inputs() {
     assert!(data.summary().notes[0].contains("`SE_R (dB)`, `SE_A (dB)`"));
     for results in [
         "SE_T,SER,SEA",
+        "SET,SER,SEA",
+        "Total (dB),Reflection (dB),Absorption (dB)",
         "SE (dB),SD (dB),S11 (deg)",
         "EMI SE,Reflection (dB),Absorptance",
         "SE total,SSE/t (dB cm2/g),Shielding efficiency (%)",
@@ -32,6 +34,14 @@ fn results_are_not_inputs() {
     assert_kind(table.select().dataset(), InvalidSetting, "set the target");
     assert_eq!(input_names(&table.dataset("strength_mpa").unwrap()), ["Se (wt%)", "T"]);
     assert_eq!(input_names(&table.select().inputs(["se_db"]).dataset().unwrap()), ["se_db"]);
+    assert_eq!(
+        input_names(
+            &select("Run,T (°C),A (mm2),R (ohm),SE\n1,2,3,4,5\n2,2,3,4,5\n3,2,3,4,5").unwrap()
+        ),
+        ["T (°C)", "A (mm2)", "R (ohm)"]
+    );
+    assert_kind(select("Mix ID,x,SE\n1041,1,20\n"), InvalidSetting, "`Mix ID`");
+    assert_kind(select("x,SE_8_2GHz,SE_12_4GHz\n1,20,21\n"), InvalidSetting, "`SE_12_4GHz`");
     assert_kind(select("fibre_pct,thickness_mm\n1,10\n"), InvalidSetting, "`thickness_mm`");
 }
 
@@ -64,6 +74,8 @@ fn a_column_for_each_frequency_is_a_sweep() {
         "Sample,CNT (wt%),SE (dB) @ 8.2 GHz,SE (dB) @ 9 GHz,SE (dB) @ 12.4 GHz",
         "Sample,CNT (wt%),8200000000,9000000000,12400000000",
         "Sample,CNT (wt%),SE (dB),,\n,,8.2 GHz,9 GHz,12.4 GHz",
+        "Sample,CNT,SE (dB),,\n,wt%,8.2 GHz,9 GHz,12.4 GHz",
+        "Sample,CNT (wt%),8.2E+09 Hz,9E+09 Hz,1.24E+10 Hz",
         "Sample,CNT (wt%),Frequency (GHz),,\n,,8.2,9,12.4",
         ",,SE (dB) at frequency (GHz),,\nSample,CNT (wt%),8.2,9,12.4",
     ] {
@@ -102,6 +114,7 @@ fn replicates_in_columns_are_specimens_of_one_mix() {
         "Rep 1,Rep 2,Rep 3,Average",
         "SE (dB),,,Mean\n,1,2,3,",
         "SE,SE,SE,Mean",
+        "SE (dB),SE (dB).1,SE (dB).2,Mean",
     ] {
         let data =
             select(&format!("fibre_pct,{header}\n1,20,21,22,21\n2,30,,32,31\n3,40,41,42,41\n"))

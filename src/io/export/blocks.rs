@@ -15,7 +15,16 @@ pub(super) fn tables(sheet: Sheet, decimal: Option<Decimal>) -> Result<Vec<Table
     let mut start = 0;
     while let Some(first) = (start..sheet.len()).find(|&row| starts_data(&sheet, row)) {
         let shape = Shape::of_row(&sheet, first);
-        let mut header = Header::find(&sheet, start, &shape, None)?;
+        let mut header = if first > start && counts_points(sheet.row(first - 1)) {
+            Header {
+                names: vec![String::new(); shape.width],
+                top: first,
+                comments: Vec::new(),
+                body: first,
+            }
+        } else {
+            Header::find(&sheet, start, &shape, None)?
+        };
         let end = end_of_data(&sheet, &shape);
         // Some analysers write a column of zeros, without a name, beside a scalar trace.
         let is_zero =
@@ -29,8 +38,18 @@ pub(super) fn tables(sheet: Sheet, decimal: Option<Decimal>) -> Result<Vec<Table
         tables.push(Table::new(sheet.clone(), start..end, header, decimal)?);
         start = end;
     }
-    ensure!(!tables.is_empty(), InvalidData, "there is no row with a frequency and a value");
+    ensure!(
+        !tables.is_empty(),
+        InvalidData,
+        "no row has a frequency and a value as plain numbers; put units in the columns' names, and the parts of a complex number in two columns"
+    );
     Ok(tables)
+}
+
+/// Whether a row is like `Values;401`, which ends a list of settings that has no header below it.
+fn counts_points(row: Row<'_>) -> bool {
+    ["values", "points"].iter().any(|word| row.cell(0).eq_ignore_ascii_case(word))
+        && could_be_number(row.cell(1))
 }
 
 fn heads_frequencies(row: Row<'_>) -> bool {

@@ -22,6 +22,8 @@ pub struct Curve {
     pub(in crate::io) settings: Vec<Setting>,
     pub(in crate::io) frequencies_hz: Arc<[f64]>,
     pub(in crate::io) values: Result<Vec<f64>>,
+    /// The frequencies at which a material's cell is empty, as it is where nothing was determined.
+    pub(in crate::io) gaps_hz: Vec<f64>,
     /// Whether points were left out at the joints of segments.
     pub(in crate::io) has_joints: bool,
 }

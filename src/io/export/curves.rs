@@ -7,7 +7,7 @@ use crate::dataset::{Column, Name, Unit, count_labels, number_in_order, rows_by_
 use crate::error::{ensure, error};
 use crate::io::heading::{Heading, Setting, take_settings, words};
 use crate::io::sheet::words::is_missing;
-use crate::io::{Parameter, Table};
+use crate::io::{Form, Parameter, Table};
 use crate::util::{limits, text};
 
 /// No analyser reaches this many kHz, so frequencies without a unit that get this high are in Hz.
@@ -82,13 +82,20 @@ impl<'a> Block<'a> {
             let has_repeats = has_repeats(&frequencies[0]);
             self.columns().into_iter().partition(|values| self.is_swept(values, has_repeats))
         };
-        let values: Vec<_> = values
+        let mut values: Vec<_> = values
             .into_iter()
             .filter(|values| values.heading.parameter.is_some() || !table.is_text(values.column))
             .collect();
         let cases = rows_by_label(&number_in_order((0..table.len()).map(|row| {
             swept.iter().map(|setting| table.row(row).cell(setting.column)).collect::<Vec<_>>()
         })));
+        // A bare `Phase` or `Imag` goes with the column before it.
+        for position in 1..values.len() {
+            if matches!(values[position].heading.form(), Some(Form::Phase | Form::Imaginary)) {
+                values[position].heading.parameter =
+                    values[position].heading.parameter.or(values[position - 1].heading.parameter);
+            }
+        }
         let is_any_named = values.iter().any(|values| values.heading.parameter.is_some());
 
         let mut curves = Vec::new();
@@ -246,22 +253,31 @@ impl<'a> Block<'a> {
             .rposition(is_filled)
             .filter(|_| is_one_of_several)
             .unwrap_or(run.points.len() - 1);
-        let is_whole = last - first + 1 == run.points.len();
+        let is_material = matches!(
+            values.heading.parameter,
+            Some(Parameter::Permittivity | Parameter::Permeability)
+        );
+        let is_gap = |&point: &usize| is_material && !is_filled(&run.points[point]);
+        let (gaps, kept): (Vec<_>, Vec<_>) = (first..=last).partition(is_gap);
+        let in_hz = |points: &[usize]| {
+            points.iter().map(|&point| run.frequencies_hz[point]).collect::<Vec<_>>()
+        };
         Curve {
             name: values.name.clone(),
             parameter: values.heading.parameter,
             form: values.heading.form(),
             unit: values.heading.unit.clone(),
             settings: self.by_file.settings.iter().chain(&values.settings).cloned().collect(),
-            frequencies_hz: if is_whole {
+            frequencies_hz: if kept.len() == run.points.len() {
                 run.frequencies_hz.clone()
             } else {
-                run.frequencies_hz[first..=last].into()
+                in_hz(&kept).into()
             },
-            values: run.points[first..=last]
+            values: kept
                 .iter()
-                .map(|&row| table.number(row, values.column))
+                .map(|&point| table.number(run.points[point], values.column))
                 .collect(),
+            gaps_hz: in_hz(&gaps),
             has_joints: run.has_joints,
         }
     }

@@ -3,10 +3,12 @@
 mod blocks;
 mod curve;
 mod curves;
+mod material;
 mod reader;
 mod stated;
 mod sweep;
 mod trace;
+mod two_port;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

@@ -91,6 +91,11 @@ impl ExportReader {
 
     /// Reads text.
     pub fn parse(&self, text: &str) -> Result<Export> {
+        ensure!(
+            !text.starts_with("CITIFILE"),
+            Unsupported,
+            "CITIfiles are not read; save the sweep as Touchstone"
+        );
         let export = if touchstone::begins_like_it(text) {
             touchstone::export(text, None)
         } else {

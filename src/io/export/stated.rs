@@ -6,7 +6,7 @@ use crate::io::{Form, Parameter};
 
 /// How the lines begin that give the parameter, and those that give its form.
 const PARAMETER_KEYS: [&str; 6] = ["meas", "param", "trace", "data", "type", "sparam"];
-const FORM_KEYS: [&str; 4] = ["format", "graph", "unit", "data"];
+const FORM_KEYS: [&str; 5] = ["format", "graph", "unit", "data", "y"];
 
 #[derive(Default)]
 pub(super) struct Stated {
@@ -44,7 +44,9 @@ impl Stated {
             let begins = |keys: &[&str]| {
                 words.first().is_some_and(|first| keys.iter().any(|key| first.starts_with(key)))
             };
-            if begins(&["freq", "stimulus"]) && words.iter().any(|word| word.starts_with("unit")) {
+            if begins(&["freq", "stimulus", "x"])
+                && words.iter().any(|word| word.starts_with("unit"))
+            {
                 stated.frequency_unit = words.last().and_then(|unit| Unit::parse(unit));
                 continue;
             }

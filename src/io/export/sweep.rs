@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::trace::Trace;
 use super::{Curve, Export, mentions};
+use crate::dataset::Column;
 use crate::error::{ensure, error};
 use crate::io::{Form, Parameter, Table};
 use crate::measurement::{Point, Sweep};
@@ -38,13 +39,13 @@ impl Export {
     /// between two ports. It has the phase and the reflection too, where the file does.
     /// If there is none, or several, the error lists the curves.
     pub fn sweep(&self) -> Result<Sweep> {
-        self.naming(|| self.sweep_of_only(self.transmissions()?))
+        self.naming(|| self.sweep_of_only(self.transmissions(|_| true)?))
     }
 
     /// The sweep of every such transmission, each with its curve.
     pub fn sweeps(&self) -> Result<Vec<(&Curve, Sweep)>> {
         let with_curve = |position: usize| Ok((&self.curves[position], self.sweep_of(position)?));
-        self.naming(|| self.transmissions()?.into_iter().map(with_curve).collect())
+        self.naming(|| self.transmissions(|_| true)?.into_iter().map(with_curve).collect())
     }
 
     /// The sweep of one S-parameter.
@@ -75,7 +76,7 @@ impl Export {
         let curve = &self.curves[position];
         match curve.parameter {
             Some(Parameter::Shielding) => {
-                !matches!(curve.form, Some(Form::Other | Form::Uncertainty))
+                matches!(curve.form, None | Some(Form::Decibels | Form::Loss))
             }
             parameter => {
                 parameter.is_some_and(Parameter::is_transmission) && self.is_best_level(position)
@@ -84,15 +85,21 @@ impl Export {
     }
 
     /// The chosen curves that give SE, of the most direct kind. There is at least one.
-    fn transmissions(&self) -> Result<Vec<usize>> {
-        let mut found = self
-            .chosen((0..self.curves.len()).filter(|&position| self.gives_se(position)).collect())?;
-        let rank = |&position: &usize| {
-            let direct = [Parameter::Shielding, Parameter::S21, Parameter::s(1, 2)];
-            direct
-                .iter()
-                .position(|&own| self.curves[position].parameter == Some(own))
-                .unwrap_or(direct.len())
+    pub(super) fn transmissions(&self, is_wanted: fn(Parameter) -> bool) -> Result<Vec<usize>> {
+        let is_candidate = |&position: &usize| {
+            self.gives_se(position) && self.curves[position].parameter.is_some_and(is_wanted)
+        };
+        let mut found = self.chosen((0..self.curves.len()).filter(is_candidate).collect())?;
+        let rank = |&position: &usize| match self.curves[position].parameter {
+            Some(Parameter::Shielding)
+                if Column::new(self.curves[position].name()).is_named_se() =>
+            {
+                0
+            }
+            // `Required SE` or `SE by theory` is no surer than the transmission beside it.
+            Some(Parameter::Shielding | Parameter::S21) => 1,
+            Some(Parameter::Scattering { to_port: 1, from_port: 2 }) => 2,
+            _ => 3,
         };
         let best = found.iter().map(rank).min().ok_or_else(|| self.no_transmission())?;
         found.retain(|position| rank(position) == best);
@@ -105,16 +112,29 @@ impl Export {
             return Ok(positions);
         };
         let words = choice.trim().replace(" =", "=").replace("= ", "=");
-        let is_chosen = |&position: &usize| {
-            let curve = &self.curves[position];
-            let parameter =
-                curve.parameter.map(|parameter| parameter.to_string()).unwrap_or_default();
-            words.parse().map_or_else(
-                |_| mentions(&format!("{curve} {parameter}"), &words),
-                |number: usize| number == position + 1,
-            )
+        let those = |test: &dyn Fn(usize, &Curve) -> bool| -> Vec<usize> {
+            positions
+                .iter()
+                .copied()
+                .filter(|&position| test(position, &self.curves[position]))
+                .collect()
         };
-        let chosen: Vec<_> = positions.iter().copied().filter(is_chosen).collect();
+        let has_setting = |curve: &Curve| {
+            let without_unit = |(name, value): &(String, String)| {
+                format!("{name}={}", value.trim_end_matches(char::is_alphabetic))
+            };
+            curve
+                .settings()
+                .iter()
+                .any(|setting| without_unit(setting).eq_ignore_ascii_case(&words))
+        };
+        let describe =
+            |curve: &Curve| format!("{curve} {}", curve.parameter.unwrap_or(Parameter::Other));
+        let mut chosen =
+            those(&|position, curve| words.parse() == Ok(position + 1) || curve.name() == words);
+        if chosen.is_empty() && words.parse::<usize>().is_err() {
+            chosen = those(&|_, curve| has_setting(curve) || mentions(&describe(curve), &words));
+        }
         ensure!(
             !chosen.is_empty(),
             InvalidSetting,
@@ -144,7 +164,7 @@ impl Export {
         let held: BTreeSet<_> = held.collect();
         error!(
             InvalidData,
-            "the file holds {}, and SE needs the magnitude of a transmission such as S21",
+            "the file holds {}, and not the magnitude of a transmission such as S21",
             text::names(held)
         )
     }

@@ -10,11 +10,12 @@ use crate::util::text;
 const FILLER_DB: f64 = -200.0;
 
 /// The forms that give a magnitude, the surest first. `None` is a form that the file leaves open.
-pub(super) const LEVEL_FORMS: [Option<Form>; 6] = [
+const LEVEL_FORMS: [Option<Form>; 7] = [
     Some(Form::Decibels),
     Some(Form::Loss),
     Some(Form::Real),
     Some(Form::Magnitude),
+    Some(Form::Power),
     Some(Form::Swr),
     None,
 ];
@@ -86,6 +87,14 @@ impl Export {
                 );
             }
             Some(Form::Decibels) => trace.gains_db = values.to_vec(),
+            Some(Form::Power) if !has_negatives => {
+                ensure!(
+                    values.iter().all(|&value| value < 2.0),
+                    InvalidData,
+                    "{name} is no share of the power, as it passes 1; divide a percentage by 100"
+                );
+                trace.gains_db = each(&|share| in_db(share) / 2.0);
+            }
             Some(Form::Swr) => {
                 trace.gains_db = each(&|ratio| in_db(((ratio - 1.0) / (ratio + 1.0)).abs()))
             }
@@ -107,7 +116,7 @@ impl Export {
                 ensure!(
                     could_be_db,
                     InvalidSetting,
-                    "{name} does not say its form; set the parameter and its form, such as `S21 dB` or `S21 linear`"
+                    "{name} does not say its form; set the parameter and its form, such as `S21 dB`, `S21 linear` or `S21 power`"
                 );
                 trace.gains_db = values.to_vec();
                 trace.assumption =

@@ -22,7 +22,7 @@ pub enum Parameter {
     },
     /// The total SE.
     Shielding,
-    /// SE_R, SE_A or the like.
+    /// SE_R, SE_A, SE per thickness or the like.
     PartOfShielding,
     /// The relative permittivity.
     Permittivity,
@@ -65,7 +65,7 @@ impl fmt::Display for Parameter {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Form {
-    /// Another form, such as a delay or a power.
+    /// Another form, such as a delay.
     Other,
     /// The uncertainty of another curve.
     Uncertainty,
@@ -75,6 +75,8 @@ pub enum Form {
     Loss,
     /// 20·log of the magnitude.
     Decibels,
+    /// The square of the magnitude.
+    Power,
     /// The linear magnitude.
     Magnitude,
     /// The real part.
@@ -86,7 +88,7 @@ pub enum Form {
 }
 
 /// The words that state each form, with the forms that overrule others first.
-const FORM_WORDS: [(Form, &[&str]); 9] = [
+const FORM_WORDS: [(Form, &[&str]); 10] = [
     (Form::Other, &["delay", "gd", "smith", "polar", "impedance", "ohm", "tan", "tangent", "pct"]),
     (
         Form::Uncertainty,
@@ -95,6 +97,7 @@ const FORM_WORDS: [(Form, &[&str]); 9] = [
     (Form::Swr, &["swr", "vswr"]),
     (Form::Loss, &["loss", "attenuation", "il", "rl"]),
     (Form::Decibels, &["db", "log", "logmag", "logm", "mlog"]),
+    (Form::Power, &["power", "squared", "transmittance", "reflectance"]),
     (Form::Magnitude, &["lin", "linear", "linmag", "linm", "mlin", "mag", "magnitude", "abs"]),
     (Form::Real, &["re", "real"]),
     (Form::Imaginary, &["im", "imag", "imaginary"]),
@@ -105,6 +108,17 @@ const FORM_WORDS: [(Form, &[&str]); 9] = [
             "arg",
         ],
     ),
+];
+
+/// Signs, and words that some programs join, spelt out.
+const SIGNS: [(&str, &str); 7] = [
+    ("°", " deg "),
+    ("%", " pct "),
+    (" u(", " unc ("),
+    ("²", " power "),
+    ("^2", " power "),
+    ("**2", " power "),
+    ("loss", " loss "),
 ];
 
 /// After `SE`, these name a part of it.
@@ -145,15 +159,27 @@ impl Heading {
             ),
             None => lower.clone(),
         };
-        let rest = rest.replace('°', " deg ").replace('%', " pct ").replace(" u(", " unc (");
+        // An expression of two S-parameters is a square, or else no S-parameter.
+        let second = ports::find(&rest).filter(|_| rest.contains(['*', '/']));
+        let is_square = second
+            .as_ref()
+            .zip(found.as_ref())
+            .is_some_and(|(a, b)| a.parameter == b.parameter && rest.contains('*'));
+        let is_expression = second.is_some() && !is_square;
+        let mut rest = SIGNS.iter().fold(rest, |rest, (sign, word)| rest.replace(sign, word));
+        rest += if is_square { " power" } else { "" };
         let words = words(&rest);
         let mentions = |own: &[&str]| words.iter().any(|word| own.contains(word));
         let mut forms: Vec<_> =
             FORM_WORDS.iter().filter(|(_, own)| mentions(own)).map(|&(form, _)| form).collect();
-        let is_power_or_time =
-            ["²", "^2", "db10(", "(s)", "(ns)", "[s]"].iter().any(|sign| lower.contains(sign));
-        if is_power_or_time {
+        if is_expression
+            || ["db10(", "(s)", "(ns)", "[s]", "(mu)", "[mu]"]
+                .iter()
+                .any(|sign| lower.contains(sign) && found.is_some())
+        {
             forms.insert(0, Form::Other);
+        } else if lower.starts_with('-') && forms.first() == Some(&Form::Decibels) {
+            forms[0] = Form::Loss;
         }
         forms.extend((forms.is_empty() && lower.contains('|')).then_some(Form::Magnitude));
 
@@ -168,7 +194,7 @@ impl Heading {
         let known = [
             ("deg", &["deg", "degree", "degrees"][..]),
             ("rad", &["rad", "radians"]),
-            ("dB", FORM_WORDS[4].1),
+            ("dB", &["db", "log", "logmag", "mlog"]),
         ];
         let known =
             known.into_iter().find(|(_, own)| mentions(own)).map(|(unit, _)| unit.to_owned());
@@ -230,7 +256,9 @@ fn named_in_words(name: &str, words: &[&str]) -> Option<Parameter> {
         }
         Some(after) if could_be_se => {
             let next = after.iter().find(|word| !["effectiveness", "by", "db"].contains(word));
-            if next.is_some_and(|word| PARTS_OF_SE.contains(word)) {
+            let is_scaled = has(&["specific", "per", "normalised", "normalized"])
+                || name.contains('/') && !name.ends_with("dB");
+            if is_scaled || next.is_some_and(|word| PARTS_OF_SE.contains(word)) {
                 Parameter::PartOfShielding
             } else {
                 Parameter::Shielding
@@ -246,9 +274,9 @@ fn named_in_words(name: &str, words: &[&str]) -> Option<Parameter> {
         {
             Parameter::Permeability
         }
-        _ if has(&["insertion", "transmission", "il"]) => Parameter::S21,
+        _ if has(&["insertion", "transmission", "transmittance", "il"]) => Parameter::S21,
         _ if has(&["attenuation", "reference", "ref", "thru"]) && has(&["db"]) => Parameter::S21,
-        _ if has(&["return", "rl", "swr", "vswr"])
+        _ if has(&["return", "reflectance", "rl", "swr", "vswr"])
             || (has(&["reflection"]) && has(&["coefficient"])) =>
         {
             Parameter::S11
@@ -287,12 +315,20 @@ mod tests {
             ("|S[P2(0;0)TE][1]| (dB)", s21, Some(Decibels)),
             ("|S[P2(0;1)TE][1]| (dB)", Some(Parameter::Other), Some(Decibels)),
             ("|S21|", s21, Some(Magnitude)),
-            ("|S21|²", s21, Some(Other)),
+            ("|S21|²", s21, Some(Power)),
+            ("mag(S(2,1))*mag(S(2,1))", s21, Some(Power)),
+            ("mag(S(2,1))/mag(S(1,1))", s21, Some(Other)),
+            ("-20*log10(abs(emw.S21))", s21, Some(Loss)),
+            ("S-parameter, dB, 21 component (dB)", s21, Some(Decibels)),
+            ("Transmissionloss(dB)", s21, Some(Loss)),
+            ("S21 Lin Mag(mU)", s21, Some(Other)),
+            ("SE (dB/mm)", Some(Parameter::PartOfShielding), Some(Decibels)),
             ("S21 Delay (s)", s21, Some(Other)),
             ("Return loss (dB)", s11, Some(Loss)),
             ("Sdd21 (dB)", None, Some(Decibels)),
             ("Samples 21", None, None),
             ("S210", None, None),
+            ("S1,0", Some(Parameter::Other), None),
             ("EMI SE_T", Some(Parameter::Shielding), None),
             ("SE_A (dB)", Some(Parameter::PartOfShielding), Some(Decibels)),
             ("Se (wt%)", None, Some(Other)),

@@ -14,6 +14,15 @@ pub(super) struct Found {
 
 /// The first S-parameter in a text that is in lower case.
 pub(super) fn find(text: &str) -> Option<Found> {
+    // COMSOL writes `S-parameter, dB, 21 component`.
+    if let Some(end) = text.find(" component").filter(|_| text.starts_with("s-param")) {
+        let start = text[..end].rfind(' ')?;
+        let ([to, from], _) = two_digits(&text[start..end])?;
+        return Some(Found {
+            parameter: between(Port::parse(to), Port::parse(from)),
+            span: start..end,
+        });
+    }
     text.match_indices('s').find_map(|(start, _)| {
         let before = &text[text.floor_char_boundary(start.saturating_sub(LONGEST))..start];
         let glued = before.rsplit(|c: char| !c.is_alphabetic()).next()?;
@@ -110,6 +119,7 @@ impl<'a> Port<'a> {
 fn between(to: Port<'_>, from: Port<'_>) -> Parameter {
     let changes_mode = to.mode.zip(from.mode).is_some_and(|(to, from)| to != from);
     match (to.number(), from.number()) {
+        (Some(0), _) | (_, Some(0)) => Parameter::Other,
         _ if changes_mode || to.is_diffracted() => Parameter::Other,
         (Some(to_port), Some(from_port))
             if to_port != from_port || to.name.trim_start_matches('p') == from.name =>

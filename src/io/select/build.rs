@@ -8,6 +8,7 @@ use super::readings::Readings;
 use crate::Result;
 use crate::dataset::{Column, Dataset, Samples, Schema, alike_but_for, number_in_order};
 use crate::error::{ensure, error};
+use crate::io::heading::words;
 use crate::io::table::{Labels, Source};
 use crate::util::text;
 
@@ -15,7 +16,7 @@ use crate::util::text;
 const UNDECLARED_LEVELS: usize = 20;
 
 impl Selection<'_> {
-    fn with_unit(&self, position: usize) -> Result<Column> {
+    pub(super) fn with_unit(&self, position: usize) -> Result<Column> {
         let mut column = self.table.columns()[position].clone();
         for (name, unit) in &self.units {
             // A wide sheet has its frequencies in its names, and no column of them.
@@ -40,6 +41,18 @@ impl Selection<'_> {
                 .iter()
                 .rfind(|(column, _)| *column == position)
                 .map(|(_, ordinal)| *ordinal);
+            let is_identifier =
+                words(&table.columns()[position].name().to_lowercase()).last() == Some(&"id");
+            if ordinal.is_none()
+                && self.inputs.is_none()
+                && is_identifier
+                && !table.is_text(position)
+            {
+                return Err(could_identify(
+                    table.columns()[position].name(),
+                    table.labels(position)?.names.len(),
+                ));
+            }
             if ordinal.is_none() && !table.is_text(position) {
                 return Ok((self.with_unit(position)?, position.into()));
             }
@@ -192,7 +205,7 @@ impl Selection<'_> {
 fn could_identify(name: &str, count: usize) -> crate::Error {
     error!(
         InvalidSetting,
-        "{} holds {count} different texts, which could name specimens or be levels; set it as the group, declare it a category, or list the inputs",
+        "{} holds {count} different labels, which could name specimens or be levels; set it as the group, declare it a category, or list the inputs",
         text::quoted(name)
     )
 }

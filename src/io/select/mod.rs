@@ -4,9 +4,12 @@ mod build;
 mod parts;
 mod readings;
 mod results;
+mod specimens;
 mod wide;
 
 use std::path::Path;
+
+pub use specimens::Specimens;
 
 use super::sheet::words::is_missing;
 use super::{Export, ExportReader, Table};

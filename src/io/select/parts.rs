@@ -117,8 +117,15 @@ impl Selection<'_> {
         let last =
             *free.last().ok_or_else(|| error!(InvalidData, "no column is left for the target"))?;
         self.check_no_column_per_specimen(free)?;
+        let has_parts =
+            free.iter().any(|&column| ["ser", "sea"].contains(&&*columns[column].quantity()));
+        let is_total = |column: &Column| {
+            column.is_named_se()
+                || (column.quantity() == "set" && has_parts)
+                || (column.quantity() == "total" && column.is_in_db())
+        };
         let totals: Vec<_> =
-            free.iter().copied().filter(|&column| columns[column].is_named_se()).collect();
+            free.iter().copied().filter(|&column| is_total(&columns[column])).collect();
         let series = if totals == [last] { None } else { self.default_series(free)? };
         let target = match (series, &totals[..]) {
             (Some(series), _) => Target::Series(series),
@@ -140,6 +147,13 @@ impl Selection<'_> {
             );
             return Ok(Target::Column(last));
         }
+        let is_in_hz = |&&column: &&usize| columns[column].converts_to("Hz");
+        ensure!(
+            !first.converts_to("Hz") || free.iter().filter(is_in_hz).count() < 2,
+            InvalidSetting,
+            "{} could be one of a column for each frequency; write such names as in `SE 8.2 GHz`, or set the target",
+            text::quoted(first.name())
+        );
         let is_swept = matches!(target, Target::Column(_))
             && ["frequency", "thickness"].contains(&&*first.quantity());
         ensure!(

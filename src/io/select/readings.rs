@@ -43,17 +43,20 @@ impl Readings {
             value: point.se_db,
         };
         self.list.extend(sweep.points().iter().map(reading));
+        self.note(name, sweep.notes());
+    }
+
+    pub(super) fn note(&mut self, name: &str, notes: &[String]) {
         if self.notes.len() < NOTED_SWEEPS {
-            self.notes.extend(
-                sweep.notes().iter().map(|note| format!("in {}, {note}.", text::quoted(name))),
-            );
+            self.notes
+                .extend(notes.iter().map(|note| format!("in {}, {note}.", text::quoted(name))));
         }
     }
 }
 
 impl Selection<'_> {
     /// Each row's label in a column, which no two rows share.
-    fn distinct_names(&self, column: usize, what: &str) -> Result<Vec<String>> {
+    pub(super) fn distinct_names(&self, column: usize, what: &str) -> Result<Vec<String>> {
         let labels = self.table.labels(column)?;
         // Labels count up from 0, so a new one is its row's position.
         match (0..labels.rows.len()).find(|&row| labels.rows[row] != row) {

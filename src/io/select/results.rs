@@ -43,7 +43,9 @@ pub(super) fn are_results(columns: &[Column], target: &Target) -> Vec<bool> {
     let stem = Member::of(first).stem;
     let is_shielding = own.is_in_db() || Member::of(first).is_se();
     let has_column = |name: &str| {
-        columns.iter().any(|column| column.quantity() == name && column.could_be_in("%"))
+        columns
+            .iter()
+            .any(|column| column.quantity() == name && column.unit().is_none_or(|unit| unit == "%"))
     };
     let has_r_a_t = ["r", "a", "t"].into_iter().all(has_column);
     let is_result = |column: &Column| {

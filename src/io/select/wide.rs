@@ -47,6 +47,10 @@ impl Member {
             name.replace_range(stated.span, " ");
             (stated.number.to_owned(), stated.unit)
         });
+        // pandas tells the second `SE (dB)` from the first as `SE (dB).1`.
+        if let Some(copy) = name.rfind(").").filter(|&at| name[at + 2..].parse::<usize>().is_ok()) {
+            name.truncate(copy + 1);
+        }
         let name = name.trim_end_matches([' ', '_', '@', ',']).replace("( )", "");
         let quantity = Name::parse(name.trim_end()).quantity.trim_end_matches(')');
         let before_number =

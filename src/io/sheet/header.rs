@@ -204,6 +204,7 @@ impl Above<'_> {
                 && first_filled(upper) <= first_filled(lower)
                 && !lower.cell(0).is_empty();
             !is_title
+                && !upper.cell(0).ends_with([':', '='])
                 && !upper.is_comment()
                 && !upper.is_marker()
                 && upper.numbers().next().is_none()
@@ -360,6 +361,10 @@ fn grouped(groups: Row<'_>, mut names: Vec<String>, width: usize) -> Vec<String>
         group = if own.is_empty() { group } else { own };
         if name.is_empty() || name == own {
             own.clone_into(name);
+            continue;
+        }
+        if !own.is_empty() && (Unit::parse(name).is_some() || name.starts_with(['(', '['])) {
+            *name = format!("{own} ({})", name.trim_matches(['(', ')', '[', ']']));
             continue;
         }
         let Name { quantity, unit } = Name::parse(group);

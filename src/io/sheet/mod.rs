@@ -43,6 +43,7 @@ enum Origin {
     /// A space stands for any run of spaces. A cell after several starts with one.
     Text { separator: u8 },
     /// Its numbers were written out in this notation.
+    #[cfg_attr(not(feature = "xlsx"), expect(dead_code))]
     Workbook(Notation),
 }
 

@@ -86,7 +86,7 @@ impl Table {
             }
             "" if !is_named && self.cells(column).all(str::is_empty) => true,
             "pnt" | "point" => counts_from(0) || counts_from(1),
-            "" | "no" | "nr" | "id" | "index" | "row" | "unnamed0" => {
+            "" | "no" | "nr" | "id" | "index" | "row" | "run" | "trial" | "unnamed0" => {
                 self.has_header() && self.len() > 2 && (counts_from(0) || counts_from(1))
             }
             _ => false,
@@ -177,7 +177,18 @@ impl Table {
         let cell = text::quoted(word);
         let could_be_percent =
             self.columns[column].known_unit().is_none_or(|unit| unit.symbol.ends_with('%'));
-        if is_missing(word) {
+        let has_no_number = self.row(row).numbers().next().is_none();
+        if word.is_empty() && has_no_number && self.row(row).filled_cells().count() == 1 {
+            error!(
+                InvalidData,
+                "the cell is empty, and its row is only text; delete the row, or start it with `# `"
+            )
+        } else if word.contains('±') {
+            error!(
+                InvalidData,
+                "{cell} is a value with its spread; put the two in columns of their own"
+            )
+        } else if is_missing(word) {
             let cell = if word.is_empty() {
                 "the cell is empty".to_owned()
             } else {
@@ -209,7 +220,7 @@ impl Table {
                 InvalidSetting,
                 "{cell} has a mark that could group thousands, or that the table's other numbers do not use; correct it, or set the decimal mark to point or comma"
             )
-        } else if self.row(row).numbers().next().is_none() {
+        } else if has_no_number {
             error!(
                 InvalidData,
                 "{cell} is not a finite number, and its row has none; correct or delete the row or, if it holds the names, set the line of the header"
@@ -217,7 +228,7 @@ impl Table {
         } else {
             error!(
                 InvalidData,
-                "{cell} is not a finite number; correct it or, if the column holds levels, declare it a category"
+                "{cell} is not a finite number; correct it or delete its row or, if the column is an input with levels, declare it a category"
             )
         }
     }

@@ -145,6 +145,7 @@ impl Network {
                             .iter()
                             .map(|&point| value(points[point][place]))
                             .collect()),
+                        gaps_hz: Vec::new(),
                         has_joints: run.has_joints,
                     });
                 }

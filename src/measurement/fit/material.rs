@@ -5,6 +5,7 @@ use std::fmt;
 use super::Law;
 use crate::Result;
 use crate::error::ensure;
+use crate::measurement::MeasuredMaterial;
 use crate::physics::{Permittivity, Relative};
 use crate::util::text;
 
@@ -18,13 +19,16 @@ use crate::util::text;
 pub struct Material {
     pub(super) law: Law,
     pub(super) parameters: Vec<Parameter>,
-    /// The root mean square misfit of SE.
+    /// The root mean square misfit of SE or, in a fit to a measured material, of ε, where 1% is 0.087 dB.
     pub rms_db: f64,
     /// The least and the greatest frequency of the sweep.
     pub band_hz: [f64; 2],
     /// Why the sweep does not determine the parameters, if it does not.
     pub doubts: Vec<String>,
     pub(super) extrapolates: bool,
+    /// What gives μ, if that is not 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) magnetic: Option<MeasuredMaterial>,
 }
 
 /// One fitted parameter.
@@ -49,6 +53,7 @@ struct Unchecked {
     band_hz: [f64; 2],
     doubts: Vec<String>,
     extrapolates: bool,
+    magnetic: Option<MeasuredMaterial>,
 }
 
 #[derive(serde::Deserialize)]
@@ -62,7 +67,7 @@ impl TryFrom<Unchecked> for Material {
     type Error = crate::Error;
 
     fn try_from(
-        Unchecked { law, parameters, rms_db, band_hz, doubts, extrapolates }: Unchecked,
+        Unchecked { law, parameters, rms_db, band_hz, doubts, extrapolates, magnetic }: Unchecked,
     ) -> Result<Self> {
         let names: Vec<_> = law.parameters().into_iter().map(|(name, _)| name).collect();
         ensure!(
@@ -85,7 +90,15 @@ impl TryFrom<Unchecked> for Material {
             value: own.value,
             standard_error: own.standard_error,
         });
-        Ok(Self { law, parameters: named.collect(), rms_db, band_hz, doubts, extrapolates })
+        Ok(Self {
+            law,
+            parameters: named.collect(),
+            rms_db,
+            band_hz,
+            doubts,
+            extrapolates,
+            magnetic,
+        })
     }
 }
 
@@ -95,7 +108,7 @@ impl Material {
         &self.parameters
     }
 
-    /// Whether each standard error is under 20% of its parameter, and no other material fits as well.
+    /// Whether each standard error is under 20% of its parameter, and no other material, magnetic or not, fits as well.
     pub fn is_determined(&self) -> bool {
         self.doubts.is_empty()
     }
@@ -127,6 +140,12 @@ impl Permittivity for Material {
             self.parameters.get(i).map_or(0.0, |parameter| parameter.value)
         });
         self.law.at(&values, frequency_hz)
+    }
+
+    fn permeability_at(&self, frequency_hz: f64) -> Result<Relative> {
+        self.magnetic
+            .as_ref()
+            .map_or(Ok(Relative::VACUUM), |measured| measured.permeability_at(frequency_hz))
     }
 }
 

@@ -6,6 +6,7 @@ use super::prior::{Prior, SOURCES};
 use super::readings::Readings;
 use crate::dataset::{Checked, Dataset, Samples, count_labels, number_in_order, row_major};
 use crate::error::{ensure, error};
+use crate::measurement::Quantity;
 use crate::model::Estimates;
 use crate::slab::posterior::{Draw, Posterior, Typical};
 use crate::slab::properties::Relaxation;
@@ -56,6 +57,12 @@ pub(super) fn check(data: &Checked<'_>) -> Result<()> {
         schema.target().could_be_in("dB"),
         InvalidData,
         "the slab formula gives SE in dB, and {} is in another unit",
+        text::quoted(schema.target().name())
+    );
+    ensure!(
+        Quantity::of_column(schema.target()).is_none_or(|quantity| quantity == Quantity::SeTotal),
+        InvalidData,
+        "the slab formula gives the total SE, and {} is another quantity",
         text::quoted(schema.target().name())
     );
     for (number, row) in (1..).zip(data.rows()) {
