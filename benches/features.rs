@@ -12,11 +12,12 @@ use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use emishield::design::Requirement;
 use emishield::explain::Importance;
 use emishield::io::MatlabNetwork;
-use emishield::measurement::{Law, MaterialFit, Sweep};
+use emishield::measurement::{Extraction, Law, MaterialFit, Sweep, TwoPort};
 use emishield::mlp::{Activation, Algorithm};
 use emishield::ndarray::{Array2, ShapeBuilder};
-use emishield::physics::{Conductive, Itu, Layer, Stack};
+use emishield::physics::{Conductive, Itu, Layer, ReflectionMap, Stack};
 use emishield::prelude::*;
+use num_complex::Complex64;
 
 /// Times `work` on what `setup` gives, which is made only if the benchmark is run.
 fn time<I, O>(
@@ -190,6 +191,70 @@ fn table(name: &str, rows: usize, cell: impl Fn(usize, f64) -> String, separator
     scratch(&format!("{name}_{rows}.csv"), &text)
 }
 
+/// A simulated 3 mm of a lossy magnetic material, in a coaxial line of 20 mm.
+fn two_port_file(points: usize) -> PathBuf {
+    let mut text = "Frequency (Hz)\tS1,1 Mag\tS1,1 Phase (°)\tS2,1 Mag\tS2,1 Phase (°)\tS1,2 Mag\tS1,2 Phase (°)\tS2,2 Mag\tS2,2 Phase (°)\n".to_owned();
+    let [permittivity, permeability] = [Complex64::new(9.0, -2.0), Complex64::new(1.02, -0.01)];
+    let at_face =
+        ((permeability / permittivity).sqrt() - 1.0) / ((permeability / permittivity).sqrt() + 1.0);
+    for point in 0..points {
+        let hz = 1e9 + 17e9 * point as f64 / (points - 1) as f64;
+        let pass = |metres: f64, index: Complex64| {
+            (-Complex64::I * index * std::f64::consts::TAU * hz * metres / 299_792_458.0).exp()
+        };
+        let inside = pass(3e-3, (permittivity * permeability).sqrt());
+        let echoes = 1.0 - (at_face * inside).powi(2);
+        let reflection = at_face * (1.0 - inside * inside) / echoes;
+        let transmission = inside * (1.0 - at_face * at_face) / echoes;
+        write!(text, "{hz}").unwrap();
+        for (part, (value, line_m)) in
+            [(reflection, 10e-3), (transmission, 17e-3), (transmission, 17e-3), (reflection, 24e-3)]
+                .into_iter()
+                .enumerate()
+        {
+            let value =
+                value * pass(line_m, Complex64::ONE) + 1e-3 * common::uniform(6, 4 * point + part);
+            write!(text, "\t{:.8}\t{:.6}", value.norm(), value.arg().to_degrees()).unwrap();
+        }
+        text.push('\n');
+    }
+    scratch(&format!("two_port_{points}.txt"), &text)
+}
+
+fn materials(c: &mut Criterion) {
+    let extraction = Extraction::new().thickness_m(3e-3).holder_m(20e-3);
+    for points in [201, 1_601, 16_001] {
+        let sweep = || TwoPort::read(two_port_file(points)).unwrap();
+        time(
+            c,
+            &format!("material/read {points}"),
+            || two_port_file(points),
+            |path| TwoPort::read(path),
+        );
+        time(c, &format!("material/extract {points}"), sweep, |sweep| extraction.extract(sweep));
+        let non_magnetic = extraction.clone().non_magnetic(true);
+        time(c, &format!("material/extract {points}, non-magnetic"), sweep, |sweep| {
+            non_magnetic.extract(sweep)
+        });
+    }
+    for (points, thicknesses) in [(201, 101), (1_601, 1_001)] {
+        let material = || {
+            let material = extraction
+                .clone()
+                .non_magnetic(true)
+                .extract(&TwoPort::read(two_port_file(points)).unwrap())
+                .unwrap();
+            (material.frequencies_hz(), material)
+        };
+        let thicknesses_m: Vec<_> = (0..thicknesses)
+            .map(|step| 10e-3 * f64::from(step) / f64::from(thicknesses - 1))
+            .collect();
+        time(c, &format!("material/map {points} × {thicknesses}"), material, |(hz, material)| {
+            ReflectionMap::new(material.clone(), &thicknesses_m, hz)
+        });
+    }
+}
+
 fn readers(c: &mut Criterion) {
     let short = |_, value: f64| format!("{value:.3}");
     let dataset = |path: &PathBuf| Table::read(path)?.select().dataset();
@@ -252,5 +317,5 @@ fn readers(c: &mut Criterion) {
     );
 }
 
-criterion_group! { name = benches; config = common::criterion(); targets = training, prediction, physics, readers }
+criterion_group! { name = benches; config = common::criterion(); targets = training, prediction, physics, materials, readers }
 criterion_main!(benches);

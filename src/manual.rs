@@ -8,6 +8,9 @@ pub mod matlab {}
 pub mod papers {}
 #[doc = include_str!("../docs/validation.md")]
 pub mod validation {}
+#[doc = include_str!("../docs/materials.md")]
+pub mod materials {}
+
 #[doc = include_str!("../docs/physics.md")]
 pub mod physics {}
 #[doc = include_str!("../docs/file-formats.md")]

@@ -42,6 +42,8 @@ pub enum Undetermined {
     Thin,
     /// The tolerances of the thickness and the holder swamp the result.
     Tolerances,
+    /// The sweep does not show how many wavelengths thick the specimen is.
+    Ambiguous,
     /// The line carries no wave at this frequency.
     BelowCutoff,
     /// No passive material gives these S-parameters.
@@ -59,6 +61,7 @@ impl fmt::Display for Undetermined {
             Self::Thin => "too thin for this frequency: use a thicker specimen or take it as non-magnetic",
             Self::Tolerances => "swamped by the tolerances of the thickness and the holder",
             Self::Missing => "its table has no values there",
+            Self::Ambiguous => "an unknown number of wavelengths thick: give an estimate of ε′·μ′",
             Self::BelowCutoff => "not above the line's cut-off",
             Self::NoSolution => "no passive material gives these S-parameters: check the geometry and the calibration",
         })

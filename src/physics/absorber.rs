@@ -1,15 +1,17 @@
 //! Layers on metal: how little they reflect, over what band, and at which thickness.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, ArrayViewMut1};
 
 use super::wave::Wave;
-use super::{Layer, Permittivity, finite, not_negative};
+use super::{Incidence, Layer, Permittivity, finite, not_negative};
 use crate::Result;
 use crate::error::ensure;
-use crate::util::limits;
+use crate::util::{limits, parallel};
 
 /// Below this reflection loss, nine tenths of the power is absorbed.
 const EFFECTIVE_DB: f64 = -10.0;
+/// The cells of a map that one thread takes at a time.
+const CHUNK_CELLS: usize = 1 << 13;
 
 /// How well an absorber on metal does, at the frequencies that were asked for.
 #[derive(Clone, Debug, PartialEq)]
@@ -86,24 +88,19 @@ impl ReflectionMap {
         );
         let layer = Layer::slab(0.0, material);
         let mut losses_db = Array2::zeros((frequencies_hz.len(), thicknesses_m.len()));
-        for (&hz, mut row) in frequencies_hz.iter().zip(losses_db.rows_mut()) {
-            let mut wave = Wave::new(hz, Default::default())?.on_metal();
-            let (_, permittivity, permeability) = layer.slab_at(hz)?;
-            // Each thickness adds a slice to the one before, and even steps share one matrix.
-            let mut reached_m = 0.0;
-            let mut step_m = 0.0;
-            let mut slice = wave.slab(step_m, permittivity, permeability);
-            for (loss_db, &thickness_m) in row.iter_mut().zip(thicknesses_m) {
-                if (reached_m + step_m - thickness_m).abs() > 1e-12 * thickness_m {
-                    step_m = thickness_m - reached_m;
-                    slice = wave.slab(step_m, permittivity, permeability);
-                }
-                reached_m += step_m;
-                wave = wave.through(slice);
-                *loss_db = wave.reflection_db();
-            }
-            finite(row.sum())?;
-        }
+        let mut rows: Vec<_> = frequencies_hz
+            .iter()
+            .zip(losses_db.rows_mut())
+            .map(|(&hz, row)| (hz, row, Ok(())))
+            .collect();
+        let mut chunks: Vec<_> =
+            rows.chunks_mut(CHUNK_CELLS.div_ceil(thicknesses_m.len())).collect();
+        parallel::for_each(&mut chunks, |chunk| {
+            chunk.iter_mut().for_each(|(hz, row, outcome)| {
+                *outcome = along_thickness(&layer, *hz, thicknesses_m, row)
+            });
+        });
+        rows.into_iter().try_for_each(|(.., outcome)| outcome)?;
         Ok(Self {
             thicknesses_m: thicknesses_m.to_vec(),
             frequencies_hz: frequencies_hz.to_vec(),
@@ -154,6 +151,30 @@ impl ReflectionMap {
             .min_by(|(_, a), (_, b)| order(a, b))
             .expect("there is a thickness")
     }
+}
+
+/// Each thickness adds a slice to the one before, and even steps share one matrix.
+fn along_thickness(
+    layer: &Layer,
+    frequency_hz: f64,
+    thicknesses_m: &[f64],
+    losses_db: &mut ArrayViewMut1<'_, f64>,
+) -> Result<()> {
+    let mut wave = Wave::new(frequency_hz, Incidence::Normal)?.on_metal();
+    let (_, permittivity, permeability) = layer.slab_at(frequency_hz)?;
+    let mut reached_m = 0.0;
+    let mut step_m = 0.0;
+    let mut slice = wave.slab(step_m, permittivity, permeability);
+    for (loss_db, &thickness_m) in losses_db.iter_mut().zip(thicknesses_m) {
+        if (reached_m + step_m - thickness_m).abs() > 1e-12 * thickness_m {
+            step_m = thickness_m - reached_m;
+            slice = wave.slab(step_m, permittivity, permeability);
+        }
+        reached_m += step_m;
+        wave = wave.through(slice);
+        *loss_db = wave.reflection_db();
+    }
+    finite(losses_db.sum()).map(drop)
 }
 
 pub(super) fn check_rising(values: &[f64], what: &str) -> Result<()> {

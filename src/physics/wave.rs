@@ -175,6 +175,7 @@ impl Wave {
     }
 
     /// Keeps the fields of a stack of many good reflectors from overflowing.
+    #[inline(always)]
     fn rescaled(self) -> Self {
         let size = self.electric.l1_norm() + self.magnetic.l1_norm();
         if size > 1e-50 && size < 1e50 {
@@ -188,6 +189,7 @@ impl Wave {
         }
     }
 
+    #[inline]
     fn incident_power(&self) -> f64 {
         (self.electric + self.magnetic).norm_sqr() / 4.0
     }
@@ -197,11 +199,13 @@ impl Wave {
     }
 
     /// |S11|².
+    #[inline]
     pub(crate) fn reflected(&self) -> f64 {
         (self.electric - self.magnetic).norm_sqr() / 4.0 / self.incident_power()
     }
 
     /// 20·log|S11|, which stops at -300 dB for a perfect match.
+    #[inline]
     pub(super) fn reflection_db(&self) -> f64 {
         0.5 * DB_PER_NEPER * self.reflected().clamp(1e-30, f64::MAX).ln()
     }

@@ -156,8 +156,8 @@ proptest! {
     #[test]
     fn simulated_slabs_come_back(case in cases()) {
         for is_non_magnetic in [false, true].into_iter().take(if case.is_magnetic() { 1 } else { 2 }) {
-            let exact = case.exact_extraction().non_magnetic(is_non_magnetic);
-            for point in exact.extract(&case.sweep(0.0))?.points() {
+            let settings = case.extraction().non_magnetic(is_non_magnetic);
+            for point in settings.extract(&case.sweep(0.0))?.points() {
                 let value = point.value.map_err(|reason| TestCaseError::fail(format!("{reason} at {}", point.frequency_hz)))?;
                 for (found, truth) in [value.permittivity, value.permeability].into_iter().zip(case.material(point.frequency_hz)) {
                     prop_assert!((complex(found) - truth).norm() < 1e-9 * truth.norm(), "{found:?} for {truth}, non-magnetic: {is_non_magnetic}");
@@ -181,13 +181,11 @@ fn uncertainties_cover_the_truth_under_noise() {
             }
             // The noise is not stated, and no allowance for tolerances hides it.
             let extraction = case.exact_extraction();
-            let Ok(material) = extraction
-                .non_magnetic(is_non_magnetic)
-                .extract(&case.sweep([1e-4, 1e-3, 5e-3][number % 3]))
-            else {
-                unsure += 1;
-                continue;
-            };
+            let sweep = case.sweep([1e-4, 1e-3, 5e-3][number % 3]);
+            let material = extraction.non_magnetic(is_non_magnetic).extract(&sweep).unwrap();
+            unsure += usize::from(
+                material.points().iter().any(|point| point.value == Err(Undetermined::Ambiguous)),
+            );
             let own = case.scores(&material);
             assert!(
                 own.iter().filter(|&&score| score > 4.0).count() <= 2 + own.len() / 25,
@@ -201,7 +199,7 @@ fn uncertainties_cover_the_truth_under_noise() {
             "non-magnetic: {is_non_magnetic}, {} values, {share:.3} within 1.96 uncertainties, {unsure} ask for an estimate",
             scores.len()
         );
-        assert!((0.93..0.97).contains(&share) && unsure <= 6);
+        assert!((0.93..0.97).contains(&share) && unsure <= 15);
     }
 }
 
@@ -310,7 +308,11 @@ fn what_is_left_open_names_its_setting() {
 
     let single = TwoPort::new([sweep.points()[0]]).unwrap();
     assert_kind(case.extraction().extract(&single), InvalidSetting, "offset");
-    assert_kind(case.extraction().offset_m(0.012).extract(&single), InvalidSetting, "estimate");
+    let open = case.extraction().offset_m(0.012).extract(&single).unwrap();
+    assert!(
+        open.points()[0].value == Err(Undetermined::Ambiguous)
+            && open.notes()[0].contains("estimate")
+    );
     assert_abs_diff_eq!(
         product(case.extraction().offset_m(0.012).estimate(20.0).extract(&single).unwrap()),
         9.0,

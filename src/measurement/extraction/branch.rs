@@ -6,8 +6,7 @@ use std::ops::RangeInclusive;
 use num_complex::Complex64;
 
 use super::faces::Faces;
-use crate::Result;
-use crate::error::error;
+use crate::measurement::Undetermined;
 use crate::physics::wave::square_root;
 use crate::util::text;
 
@@ -145,8 +144,9 @@ impl Trial {
 pub(super) fn choose(
     witnesses: &[Wave<'_>],
     estimate: Option<f64>,
+    notes: &mut Vec<String>,
     trial: impl Fn(i32) -> Option<Trial>,
-) -> Result<Option<Trial>> {
+) -> Result<Trial, Undetermined> {
     let mut trials: Vec<_> = plausible_turns(witnesses, estimate)
         .filter_map(trial)
         .filter(|trial| trial.oddness.is_finite())
@@ -158,18 +158,26 @@ pub(super) fn choose(
     };
     trials.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
     let mut trials = trials.into_iter();
-    let Some(best) = trials.next() else { return Ok(None) };
+    let best = trials.next().ok_or(Undetermined::NoSolution)?;
     let is_another =
         |other: &Trial| (other.middle() - best.middle()).norm() > 1e-4 * best.middle().norm();
     match trials.find(is_another) {
-        Some(rival) if estimate.is_none() && rival.oddness < MARGIN * best.oddness => Err(error!(
-            InvalidSetting,
-            "the sweep does not show how many wavelengths thick the specimen is: ε′·μ′ could be {} or {}; set an estimate of it",
-            text::statistic(best.middle().re),
-            text::statistic(rival.middle().re)
-        )),
-        _ => Ok(Some(best)),
+        Some(rival) if estimate.is_none() && rival.oddness < MARGIN * best.oddness => {
+            let [first, second] = [best, rival].map(|trial| text::statistic(trial.middle().re));
+            notes.push(format!("ε′·μ′ could be {first} or {second}; set an estimate of it"));
+            Err(Undetermined::Ambiguous)
+        }
+        _ => Ok(best),
     }
+}
+
+/// The share by which noise moves the witnesses' εμ on the lowest branch. No smaller dispersion speaks for a branch.
+pub(super) fn product_noise(witnesses: &[Wave<'_>]) -> f64 {
+    let least = *plausible_turns(witnesses, None).start();
+    let share = |wave: &Wave<'_>| {
+        2.0 * wave.faces.noise.scatter / (wave.faces.transmission * wave.passage(least)).norm()
+    };
+    (witnesses.iter().map(share).sum::<f64>() / witnesses.len() as f64).min(0.1)
 }
 
 /// How far values are from a constant, with a conductivity if one `may_conduct`, as a share of their size.

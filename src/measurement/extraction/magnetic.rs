@@ -4,8 +4,8 @@ use num_complex::Complex64;
 
 use super::branch::{self, Trial, Wave};
 use super::faces::Faces;
+use super::noise::Noise;
 use super::uncertainty::{NOISIEST, Slopes, Solution};
-use crate::Result;
 use crate::measurement::Undetermined;
 
 /// With |1 - T²| under the first, errors are far from linear, so a point may be only as noisy as the second.
@@ -17,28 +17,54 @@ const NEAR_ONE: f64 = 0.3;
 pub(super) fn solve(
     sweep: &[Faces],
     estimate: Option<f64>,
-) -> Result<Vec<Result<Solution, Undetermined>>> {
+    notes: &mut Vec<String>,
+) -> Vec<Result<Solution, Undetermined>> {
     let waves = branch::waves(sweep);
     let mut witnesses = branch::witnesses(&waves);
     witnesses.retain(|wave| impedance_slopes(wave.faces).noise(wave.faces.noise) < NOISIEST);
-    let chosen = match witnesses[..] {
-        [] => None,
-        _ => branch::choose(&witnesses, estimate, |turns| Some(trial(&witnesses, turns)))?,
-    };
+    let chosen = (!witnesses.is_empty()).then(|| {
+        let floors = Floors::of(&witnesses);
+        branch::choose(&witnesses, estimate, notes, |turns| Some(trial(&witnesses, &floors, turns)))
+            .map(|trial| trial.turns)
+    });
     let mut solutions = vec![Err(Undetermined::Opaque); sweep.len()];
     for wave in &waves {
-        let solution = solution(wave, chosen.as_ref().map_or(0, |trial| trial.turns));
-        solutions[wave.position] =
-            if chosen.is_some() { Ok(solution) } else { Err(solution.weakness) };
+        solutions[wave.position] = match chosen {
+            Some(turns) => turns.map(|turns| solution(wave, turns)),
+            None => Err(solution(wave, 0).weakness),
+        };
     }
-    Ok(solutions)
+    solutions
+}
+
+/// The dispersions that noise alone gives.
+struct Floors {
+    product: f64,
+    impedance: f64,
+}
+
+impl Floors {
+    fn of(witnesses: &[Wave<'_>]) -> Self {
+        let impedance = |wave: &Wave<'_>| {
+            let scatter = wave.faces.noise.scatter;
+            impedance_slopes(wave.faces).noise(Noise {
+                transmission: scatter,
+                reflection: scatter,
+                scatter,
+            })
+        };
+        Self {
+            product: branch::product_noise(witnesses),
+            impedance: witnesses.iter().map(impedance).sum::<f64>() / witnesses.len() as f64,
+        }
+    }
 }
 
 fn permeability(wave: &Wave<'_>, turns: i32) -> Complex64 {
     wave.impedance * wave.passage(turns) / wave.faces.empty_passage
 }
 
-fn trial(witnesses: &[Wave<'_>], turns: i32) -> Trial {
+fn trial(witnesses: &[Wave<'_>], floors: &Floors, turns: i32) -> Trial {
     let products: Vec<_> =
         witnesses.iter().map(|wave| wave.faces.product(wave.passage(turns))).collect();
     let permeabilities: Vec<_> = witnesses.iter().map(|wave| permeability(wave, turns)).collect();
@@ -49,9 +75,9 @@ fn trial(witnesses: &[Wave<'_>], turns: i32) -> Trial {
     // εμ does not carry the impedance's noise, as ε and μ each do.
     let steady: Vec<_> = products.iter().map(|product| product / mean_permeability).collect();
     let from_one = permeabilities.iter().map(|mu| (mu - 1.0).norm()).sum::<f64>() / count;
-    let oddness = branch::dispersion(witnesses, &steady, true)
-        * branch::dispersion(witnesses, &permittivities, true)
-        * branch::dispersion(witnesses, &permeabilities, false)
+    let oddness = branch::dispersion(witnesses, &steady, true).max(floors.product)
+        * branch::dispersion(witnesses, &permittivities, true).max(floors.impedance)
+        * branch::dispersion(witnesses, &permeabilities, false).max(floors.impedance)
         * from_one.clamp(0.01, NEAR_ONE);
     Trial { turns, products, oddness }
 }

@@ -26,6 +26,8 @@ const CALIBRATION: f64 = 0.006;
 
 /// Settings to extract ε and μ from a specimen's two-port sweep. What is not set is taken from the sweep's file.
 ///
+/// For a sweep that a formula gave, which is exactly reciprocal and smooth, the default uncertainties are 0.
+///
 /// ```
 /// use emishield::io::Export;
 /// use emishield::measurement::Extraction;
@@ -116,7 +118,7 @@ impl Extraction {
     }
 
     /// Gives a rough ε′·μ′ at the middle of the sweep, which settles how many wavelengths thick the
-    /// specimen is. It is needed only if an error asks for it.
+    /// specimen is. It is needed only where the points are [ambiguous](Undetermined::Ambiguous).
     pub fn estimate(self, product: f64) -> Self {
         Self { estimate: Some(product), ..self }
     }
@@ -124,9 +126,13 @@ impl Extraction {
     /// The material at each of the sweep's frequencies. A point that the data cannot determine has the reason.
     pub fn extract(&self, sweep: &TwoPort) -> Result<MeasuredMaterial> {
         let mut notes = Vec::new();
-        let holder = self.holder(sweep, &mut notes)?;
-        let calibration =
-            not_negative(self.calibration.unwrap_or(CALIBRATION), "the calibration's uncertainty")?;
+        // A sweep that a formula gave has no calibration to doubt, and its lengths are exact.
+        let doubt = if noise::is_computed(sweep.points()) { 0.0 } else { 1.0 };
+        let holder = self.holder(sweep, doubt, &mut notes)?;
+        let calibration = not_negative(
+            self.calibration.unwrap_or(doubt * CALIBRATION),
+            "the calibration's uncertainty",
+        )?;
         let estimate = self.estimate.map(|value| positive(value, "the estimate")).transpose()?;
         let first = sweep.points().partition_point(|point| point.frequency_hz <= holder.cutoff_hz);
         let (evanescent, carried) = sweep.points().split_at(first);
@@ -138,9 +144,9 @@ impl Extraction {
         );
         let faces = holder.faces(carried, calibration)?;
         let solutions = if self.is_non_magnetic {
-            non_magnetic::solve(&faces, estimate, &mut notes)?
+            non_magnetic::solve(&faces, estimate, &mut notes)
         } else {
-            magnetic::solve(&faces, estimate)?
+            magnetic::solve(&faces, estimate, &mut notes)
         };
         let below = evanescent.iter().map(|point| MaterialPoint {
             frequency_hz: point.frequency_hz,
@@ -164,7 +170,8 @@ impl Extraction {
         }
     }
 
-    fn holder(&self, sweep: &TwoPort, notes: &mut Vec<String>) -> Result<Holder> {
+    /// `doubt` scales the default tolerances.
+    fn holder(&self, sweep: &TwoPort, doubt: f64, notes: &mut Vec<String>) -> Result<Holder> {
         let Geometry { fixture, thickness_m, mut holder_m, offset_m } =
             self.geometry_for(sweep.geometry());
         let thickness_m = thickness_m.ok_or_else(|| {
@@ -177,8 +184,8 @@ impl Extraction {
         if let Some(number) = Fixture::guide_for(band_hz).filter(|_| fixture.is_none()) {
             notes.push(format!("no fixture was set, and the band is that of WR-{number}; if the specimen was in a waveguide, set it"));
         }
-        let mut holder_tolerance_m = HOLDER_TOLERANCE_M
-            + LINE_TOLERANCE * holder_m.map_or(0.0, |holder_m| (holder_m - thickness_m).max(0.0));
+        let line_m = holder_m.map_or(0.0, |holder_m| (holder_m - thickness_m).max(0.0));
+        let mut holder_tolerance_m = doubt * (HOLDER_TOLERANCE_M + LINE_TOLERANCE * line_m);
         if let Some(empty) = &self.empty_holder {
             let length = delay::of_empty_holder(empty, cutoff_hz, holder_m)
                 .map_err(|error| error.at("the empty holder"))?;
@@ -196,14 +203,14 @@ impl Extraction {
         )?;
         let thickness_tolerance_m = self
             .thickness_tolerance_m
-            .unwrap_or(THICKNESS_TOLERANCE_M.min(FILM_TOLERANCE * thickness_m));
+            .unwrap_or(doubt * THICKNESS_TOLERANCE_M.min(FILM_TOLERANCE * thickness_m));
         let empty_m = holder_m
             .map(|holder_m| positive(holder_m, "the holder's length"))
             .transpose()?
             .map(|holder_m| holder_m - thickness_m);
         // A measured length may fall short of a specimen that fills the holder.
         let slack_m = if self.empty_holder.is_some() { 0.01 * thickness_m } else { 0.0 }
-            + 3.0 * holder_tolerance_m;
+            + 3.0 * holder_tolerance_m.max(HOLDER_TOLERANCE_M);
         ensure!(
             empty_m.is_none_or(|empty_m| empty_m >= -slack_m),
             InvalidSetting,

@@ -12,6 +12,8 @@ const BLOCK: usize = 32;
 pub(super) struct Noise {
     pub(super) transmission: f64,
     pub(super) reflection: f64,
+    /// The part of the first that changes from point to point.
+    pub(super) scatter: f64,
 }
 
 /// A slab is reciprocal and symmetric, so whatever parts S21 from S12, or |S11| from |S22|, is error.
@@ -44,12 +46,28 @@ pub(super) fn of(
             let of_transmission =
                 (calibration * transmission.norm_sqr().sqrt()).max(stated_transmission);
             Noise {
+                scatter: variance.sqrt(),
                 transmission: (variance + of_transmission.powi(2)).sqrt(),
                 reflection: (variance.max(asymmetric) + of_reflection.powi(2)).sqrt(),
             }
         }));
     }
     noises
+}
+
+/// Whether a sweep is reciprocal to the last digits and smoother than any analyser's.
+pub(super) fn is_computed(points: &[Scattering]) -> bool {
+    /// The best analysers' trace noise is ten times this share.
+    const SMOOTH: f64 = 1e-6;
+    let is_reciprocal = |point: &Scattering| {
+        point.s12.is_some_and(|s12| (s12.complex() - point.s21.complex()).l1_norm() <= 1e-12)
+    };
+    let is_smooth = |block: &[Scattering]| {
+        let logarithms: Vec<_> =
+            block.iter().map(|point| point.s21.complex().norm().ln().into()).collect();
+        roughness(&logarithms) < SMOOTH * SMOOTH
+    };
+    points.iter().all(is_reciprocal) && points.chunks_exact(BLOCK / 2).any(is_smooth)
 }
 
 /// The variance of white noise, from sixth differences, which leave next to nothing of a smooth curve.

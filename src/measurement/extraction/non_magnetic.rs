@@ -5,7 +5,6 @@ use num_complex::Complex64;
 use super::branch::{self, Trial, Wave};
 use super::faces::Faces;
 use super::uncertainty::{NOISIEST, Slopes, Solution};
-use crate::Result;
 use crate::measurement::Undetermined;
 use crate::physics::wave::{exp_minus_one, square_root};
 use crate::util::text;
@@ -87,17 +86,19 @@ pub(super) fn solve(
     sweep: &[Faces],
     estimate: Option<f64>,
     notes: &mut Vec<String>,
-) -> Result<Vec<Result<Solution, Undetermined>>> {
+) -> Vec<Result<Solution, Undetermined>> {
     let waves = branch::waves(sweep);
     let witnesses = branch::witnesses(&waves);
     let mut solutions = vec![Err(Undetermined::Opaque); sweep.len()];
-    waves.iter().for_each(|wave| solutions[wave.position] = Err(Undetermined::NoSolution));
-    let chosen = if witnesses.is_empty() {
-        None
-    } else {
-        branch::choose(&witnesses, estimate, |turns| trial(&witnesses, turns))?
-    };
-    let Some(chosen) = chosen else { return Ok(solutions) };
+    if witnesses.is_empty() {
+        return solutions;
+    }
+    let floor = branch::product_noise(&witnesses);
+    let chosen =
+        branch::choose(&witnesses, estimate, notes, |turns| trial(&witnesses, floor, turns));
+    let failure = chosen.as_ref().err().copied().unwrap_or(Undetermined::NoSolution);
+    waves.iter().for_each(|wave| solutions[wave.position] = Err(failure));
+    let Ok(chosen) = chosen else { return solutions };
 
     let mut squared_misfit = 0.0;
     let mut previous = None;
@@ -110,8 +111,8 @@ pub(super) fn solve(
             .filter(|_| witnesses[witness].position != wave.position)
             .unwrap_or(chosen.products[witness]);
         let mut start = Slab::new(wave.faces, wave.faces.passage(neighbour));
-        let is_far = (start.passage.im - wave.passage(chosen.turns).im).abs() > 2.0;
-        if is_far || start.misfit.l1_norm() > 0.05 {
+        let scatter = wave.faces.noise.scatter / wave.faces.transmission.l1_norm();
+        if start.misfit.l1_norm() > 0.05 + 10.0 * scatter {
             let direct = Slab::new(wave.faces, wave.passage(chosen.turns));
             start = if direct.misfit.l1_norm() < start.misfit.l1_norm() { direct } else { start };
         }
@@ -131,10 +132,10 @@ pub(super) fn solve(
             text::statistic(misfit)
         ));
     }
-    Ok(solutions)
+    solutions
 }
 
-fn trial(witnesses: &[Wave<'_>], turns: i32) -> Option<Trial> {
+fn trial(witnesses: &[Wave<'_>], floor: f64, turns: i32) -> Option<Trial> {
     let solved = |wave: &Wave<'_>| {
         let Faces { transmission, empty_passage, .. } = *wave.faces;
         let direct = wave.passage(turns);
@@ -159,7 +160,8 @@ fn trial(witnesses: &[Wave<'_>], turns: i32) -> Option<Trial> {
     let reflection_misfit = witnesses.iter().zip(&slabs).map(misfit).sum::<f64>();
     Some(Trial {
         turns,
-        oddness: branch::dispersion(witnesses, &products, true) * reflection_misfit.powi(2),
+        oddness: branch::dispersion(witnesses, &products, true).max(floor)
+            * reflection_misfit.powi(2),
         products,
     })
 }
