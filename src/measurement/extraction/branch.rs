@@ -171,13 +171,14 @@ pub(super) fn choose(
     }
 }
 
-/// The share by which noise moves the witnesses' εμ on the lowest branch. No smaller dispersion speaks for a branch.
+/// The share by which noise in both parts of γt moves the witnesses' εμ on the lowest branch.
+/// No smaller dispersion speaks for a branch.
 pub(super) fn product_noise(witnesses: &[Wave<'_>]) -> f64 {
     let least = *plausible_turns(witnesses, None).start();
     let share = |wave: &Wave<'_>| {
-        2.0 * wave.faces.noise.scatter / (wave.faces.transmission * wave.passage(least)).norm()
+        3.0 * wave.faces.noise.scatter / (wave.faces.transmission * wave.passage(least)).norm()
     };
-    (witnesses.iter().map(share).sum::<f64>() / witnesses.len() as f64).min(0.1)
+    (witnesses.iter().map(share).sum::<f64>() / witnesses.len() as f64).min(0.2)
 }
 
 /// How far values are from a constant, with a conductivity if one `may_conduct`, as a share of their size.

@@ -40,7 +40,8 @@ pub(super) fn solve(
 /// The dispersions that noise alone gives.
 struct Floors {
     product: f64,
-    impedance: f64,
+    /// Of ε or of μ.
+    each: f64,
 }
 
 impl Floors {
@@ -53,10 +54,9 @@ impl Floors {
                 scatter,
             })
         };
-        Self {
-            product: branch::product_noise(witnesses),
-            impedance: witnesses.iter().map(impedance).sum::<f64>() / witnesses.len() as f64,
-        }
+        let product = branch::product_noise(witnesses);
+        let of_impedance = witnesses.iter().map(impedance).sum::<f64>() / witnesses.len() as f64;
+        Self { product, each: of_impedance.hypot(product / 2.0) }
     }
 }
 
@@ -76,8 +76,8 @@ fn trial(witnesses: &[Wave<'_>], floors: &Floors, turns: i32) -> Trial {
     let steady: Vec<_> = products.iter().map(|product| product / mean_permeability).collect();
     let from_one = permeabilities.iter().map(|mu| (mu - 1.0).norm()).sum::<f64>() / count;
     let oddness = branch::dispersion(witnesses, &steady, true).max(floors.product)
-        * branch::dispersion(witnesses, &permittivities, true).max(floors.impedance)
-        * branch::dispersion(witnesses, &permeabilities, false).max(floors.impedance)
+        * branch::dispersion(witnesses, &permittivities, true).max(floors.each)
+        * branch::dispersion(witnesses, &permeabilities, false).max(floors.each)
         * from_one.clamp(0.01, NEAR_ONE);
     Trial { turns, products, oddness }
 }
