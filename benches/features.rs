@@ -9,7 +9,7 @@ use std::hint::black_box;
 use std::path::PathBuf;
 
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
-use emishield::design::Requirement;
+use emishield::design::{Next, Requirement, Wall};
 use emishield::explain::Importance;
 use emishield::io::MatlabNetwork;
 use emishield::measurement::{Extraction, Law, MaterialFit, Sweep, TwoPort};
@@ -191,6 +191,60 @@ fn table(name: &str, rows: usize, cell: impl Fn(usize, f64) -> String, separator
     scratch(&format!("{name}_{rows}.csv"), &text)
 }
 
+/// On a model of the 40 simulated mortars.
+fn walls(c: &mut Criterion) {
+    let model = || Auto::trainer().fit(&simulated("mortar")).unwrap().model;
+    let blend = || Auto::trainer().physical(false).fit(&simulated("mortar")).unwrap().model;
+    let usual = |own: Requirement| {
+        own.band_hz(1e9..=6e9)
+            .fix("water_cement", 0.4)
+            .fix("sand_cement", 1.0)
+            .fix("aspect_ratio", 625.0)
+    };
+    let slab =
+        usual(Requirement::with_cost_of(20.0, ["fibre_vol_pct", "thickness_mm"], |[fibre, mm]| {
+            (1.0 + fibre) * mm
+        }));
+    let strict = slab
+        .clone()
+        .angles_deg(0.0..=60.0)
+        .tolerance("thickness_mm", 2.0)
+        .tolerance("fibre_vol_pct", 0.05);
+    let all_free = Requirement::new(25.0, "fibre_vol_pct").band_hz(1e9..=6e9);
+    time(c, "wall/two free", model, |model| slab.solve(model));
+    time(c, "wall/five free", model, |model| all_free.solve(model));
+    time(c, "wall/five free, a blend", blend, |model| all_free.solve(model));
+    time(c, "wall/angles and two tolerances", model, |model| strict.solve(model));
+
+    let layers = || {
+        Wall::layers()
+            .learnt("mortar", model())
+            .gap("gap", 0.0..=40.0)
+            .mesh("mesh", 3.0..=10.0, 0.2..=0.2, 5.8e7)
+            .build()
+            .unwrap()
+    };
+    let cost = |[fibre, mm, pitch]: [f64; 3]| fibre * mm + 60.0 / pitch;
+    let layered = usual(Requirement::with_cost_of(
+        35.0,
+        ["fibre_vol_pct", "mortar_thickness_mm", "mesh_pitch_mm"],
+        cost,
+    ))
+    .angles_deg(0.0..=60.0);
+    time(c, "wall/three layers, four free, angles", layers, |wall| layered.solve(wall));
+
+    let trained = || (model(), simulated("mortar"));
+    let meeting = Next::meeting(slab.clone()).count(6);
+    time(c, "wall/next six, for a requirement", trained, |(model, data)| {
+        meeting.suggest(model, data)
+    });
+    let meeting = Next::meeting(all_free.clone()).count(6);
+    time(c, "wall/next six, five free", trained, |(model, data)| meeting.suggest(model, data));
+    time(c, "wall/next six, for the highest", trained, |(model, data)| {
+        Next::highest().count(6).suggest(model, data)
+    });
+}
+
 /// A simulated 3 mm of a lossy magnetic material, in a coaxial line of 20 mm.
 fn two_port_file(points: usize) -> PathBuf {
     let mut text = "Frequency (Hz)\tS1,1 Mag\tS1,1 Phase (°)\tS2,1 Mag\tS2,1 Phase (°)\tS1,2 Mag\tS1,2 Phase (°)\tS2,2 Mag\tS2,2 Phase (°)\n".to_owned();
@@ -317,5 +371,5 @@ fn readers(c: &mut Criterion) {
     );
 }
 
-criterion_group! { name = benches; config = common::criterion(); targets = training, prediction, physics, materials, readers }
+criterion_group! { name = benches; config = common::criterion(); targets = training, prediction, physics, walls, materials, readers }
 criterion_main!(benches);

@@ -5,8 +5,8 @@ mod common;
 use std::io::{Write, stdout};
 
 use clap::Parser;
-use emishield::Result;
 use emishield::design::Requirement;
+use emishield::{Predict, Result, plot};
 
 /// Finds the least of one input that reaches a required SE over a band. An input leaves its
 /// measured range only where --fix says so. If the SE is out of reach, the error gives the nearest design.
@@ -23,12 +23,6 @@ struct Args {
     /// The SE to reach, in dB
     #[arg(long, value_name = "DB")]
     require: f64,
-    /// The band over which the worst SE counts
-    #[arg(long, value_name = "LOW,HIGH", value_parser = common::band)]
-    band_ghz: Option<(f64, f64)>,
-    /// Inputs to fix at a number or a level, or to bound as COL=LOW:HIGH. The others are free
-    #[arg(long, value_name = "COL=VALUE", value_delimiter = ',', value_parser = assignment)]
-    fix: Vec<(String, String)>,
     /// The level of the interval whose lower bound must reach the SE
     #[arg(long, default_value_t = 0.9)]
     level: f64,
@@ -38,31 +32,34 @@ struct Args {
     /// Print one JSON object instead of the report
     #[arg(long)]
     json: bool,
-}
-
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    text.rsplit_once('=')
-        .map(|(name, value)| (name.to_owned(), value.trim().to_owned()))
-        .ok_or("write COL=VALUE")
+    /// Print the least cost of this many levels up to the required one instead, as CSV
+    #[arg(long, value_name = "N", conflicts_with = "json")]
+    trade_off: Option<u16>,
+    /// Draw that curve
+    #[arg(long, value_name = "FILE.svg", requires = "trade_off")]
+    plot: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    conditions: common::Conditions,
 }
 
 fn run(args: &Args) -> Result<()> {
     let model = args.model.load()?;
-    let schema = emishield::Predict::schema(&model);
-    let mut requirement = Requirement::new(args.require, &args.least).level(args.level);
-    if args.no_margin {
-        requirement = requirement.without_margin();
-    }
-    if let Some((low, high)) = args.band_ghz {
-        requirement = requirement.band_hz(low * 1e9..=high * 1e9);
-    }
-    for (name, value) in &args.fix {
-        let (low, high) = value.split_once(':').unwrap_or((value, value));
-        requirement =
-            match (low.parse(), high.parse(), schema.inputs()[schema.position(name)?].levels()) {
-                (Ok(low), Ok(high), []) => requirement.bound(name, low..=high),
-                _ => requirement.fix_level(name, value),
-            };
+    let requirement = Requirement::new(args.require, &args.least).level(args.level);
+    let requirement = if args.no_margin { requirement.without_margin() } else { requirement };
+    let requirement = args.conditions.apply(requirement, model.schema())?;
+    if let Some(count) = args.trade_off {
+        let designs = requirement.trade_off(
+            &model,
+            (1..=count).map(|step| args.require * f64::from(step) / f64::from(count)),
+        )?;
+        args.plot
+            .iter()
+            .try_for_each(|path| plot::trade_off(&designs).y_label(&args.least).save(path))?;
+        let rows: String = designs
+            .iter()
+            .map(|design| format!("{},{}\n", design.checks[0].limit, design.cost))
+            .collect();
+        return Ok(write!(stdout(), "required_db,cost\n{rows}")?);
     }
     let design = requirement.solve(&model)?;
     if args.json {

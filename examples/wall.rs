@@ -18,7 +18,8 @@ struct Args {
     /// One or more frequencies, with commas between
     #[arg(value_name = "HZ", value_delimiter = ',', num_args = 1, required = true, action = clap::ArgAction::Set)]
     frequencies_hz: Vec<f64>,
-    /// From the source side: thickness_m,eps_r,sigma_s_per_m[,mu_r], sheet:ohms_per_square, or
+    /// From the source side: thickness_m,eps_r,sigma_s_per_m[,mu_r], sheet:ohms_per_square,
+    /// mesh:pitch_m,radius_m,sigma_s_per_m, or
     /// measured:thickness_m,FILE with a table of ε and μ
     #[arg(value_name = "LAYER", required = true, value_parser = layer)]
     layers: Vec<Result<Layer>>,
@@ -42,12 +43,13 @@ fn layer(text: &str) -> Result<Result<Layer>, String> {
         return Ok(MeasuredMaterial::read(path).map(|material| Layer::slab(thickness_m, material)));
     }
     match (kind, &values.split(',').map(number).collect::<Result<Vec<f64>, _>>()?[..]) {
+        ("mesh", &[pitch_m, radius_m, conductivity_s_per_m]) => Ok(Ok(Layer::mesh(pitch_m, radius_m, conductivity_s_per_m))),
         ("sheet", &[ohms]) => Ok(Ok(Layer::sheet(ohms))),
         ("", &[thickness_m, permittivity, conductivity_s_per_m, ref rest @ ..]) if rest.len() < 2 => {
             let permeability = Relative { real: *rest.first().unwrap_or(&1.0), loss: 0.0 };
             Ok(Ok(Layer::magnetic_slab(thickness_m, Conductive { permittivity, conductivity_s_per_m }, permeability)))
         }
-        _ => Err("write thickness_m,eps_r,sigma_s_per_m[,mu_r], sheet:ohms_per_square or measured:thickness_m,FILE".to_owned()),
+        _ => Err("write thickness_m,eps_r,sigma_s_per_m[,mu_r], sheet:ohms_per_square, mesh:pitch_m,radius_m,sigma_s_per_m or measured:thickness_m,FILE".to_owned()),
     }
 }
 

@@ -10,7 +10,8 @@ pub mod papers {}
 pub mod validation {}
 #[doc = include_str!("../docs/materials.md")]
 pub mod materials {}
-
+#[doc = include_str!("../docs/walls.md")]
+pub mod walls {}
 #[doc = include_str!("../docs/physics.md")]
 pub mod physics {}
 #[doc = include_str!("../docs/file-formats.md")]

@@ -3,10 +3,12 @@
 #![allow(dead_code, reason = "each example uses its own part")]
 
 use std::io::{Write, stdout};
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use emishield::dataset::Schema;
+use emishield::design::Requirement;
 use emishield::io::{Decimal, Export, ExportReader, MatlabNetwork, Model, Selection, Table};
 use emishield::measurement::Extraction;
 use emishield::physics::Fixture;
@@ -209,7 +211,7 @@ pub(crate) struct Data {
     #[arg(long)]
     drop_incomplete: bool,
     #[command(flatten)]
-    format: Format,
+    pub(crate) format: Format,
     #[command(flatten)]
     curves: Curves,
 }
@@ -245,6 +247,15 @@ impl Data {
             eprintln!("Dropped {} incomplete rows, at lines {dropped:?}", dropped.len());
         }
         Ok((data.len() + dropped.len(), data.with_fixture(fixture(self.cutoff))?))
+    }
+
+    /// The columns of a table that has no rows yet.
+    pub(crate) fn schema_if_empty(&self) -> Result<Option<Schema>> {
+        let Some(path) = self.table.as_ref().filter(|_| self.mixes.is_none()) else {
+            return Ok(None);
+        };
+        let table = self.format.read(path)?;
+        table.is_empty().then(|| self.select(table.select()).schema()).transpose()
     }
 
     fn select<'a>(&self, mut selection: Selection<'a>) -> Selection<'a> {
@@ -324,6 +335,90 @@ impl ModelSource {
             _ => Model::load(&self.model),
         }
     }
+}
+
+/// What a design must do, beyond its SE and its cost.
+#[derive(clap::Args)]
+#[command(next_help_heading = "The requirement")]
+pub(crate) struct Conditions {
+    /// The band over which the worst SE counts
+    #[arg(long, value_name = "LOW,HIGH", value_parser = band)]
+    pub(crate) band_ghz: Option<(f64, f64)>,
+    /// Inputs to fix at a number or a level, or to bound as COL=LOW:HIGH. The others are free
+    #[arg(long, value_name = "COL=VALUE", value_delimiter = ',', value_parser = assignment)]
+    pub(crate) fix: Vec<(String, String)>,
+    /// Another band, with its own SE
+    #[arg(long, value_name = "LOW,HIGH=DB", value_parser = |text: &str| numbered(text).and_then(|(own, se_db)| Ok((band(&own)?, se_db))))]
+    and_band_ghz: Vec<((f64, f64), f64)>,
+    /// Hold the SE at every angle up to this, in both polarisations
+    #[arg(long, value_name = "DEGREES")]
+    angle: Option<f64>,
+    /// How far inputs may be off when built
+    #[arg(long, value_name = "COL=SIZE", value_delimiter = ',', value_parser = numbered)]
+    tolerance: Vec<(String, f64)>,
+    /// A saved model of another property, and its least value
+    #[arg(long, value_name = "MODEL=LIMIT", value_parser = numbered)]
+    at_least: Vec<(String, f64)>,
+    /// The same, and its greatest
+    #[arg(long, value_name = "MODEL=LIMIT", value_parser = numbered)]
+    at_most: Vec<(String, f64)>,
+}
+
+/// What `--fix` says of one input.
+pub(crate) enum Fix<'a> {
+    Between(RangeInclusive<f64>),
+    Level(&'a str),
+}
+
+impl Conditions {
+    pub(crate) fn fixes<'a>(&'a self, schema: &Schema) -> impl Iterator<Item = (&'a str, Fix<'a>)> {
+        self.fix.iter().map(|(name, value)| {
+            let (low, high) = value.split_once(':').unwrap_or((value, value));
+            let has_levels = schema
+                .position(name)
+                .is_ok_and(|input| !schema.inputs()[input].levels().is_empty());
+            let range = low.parse().ok().zip(high.parse().ok()).filter(|_| !has_levels);
+            (&**name, range.map_or(Fix::Level(value), |(low, high)| Fix::Between(low..=high)))
+        })
+    }
+
+    pub(crate) fn apply(
+        &self,
+        mut requirement: Requirement,
+        schema: &Schema,
+    ) -> Result<Requirement> {
+        let in_hz = |(low, high): (f64, f64)| low * 1e9..=high * 1e9;
+        requirement = self.band_ghz.map(in_hz).into_iter().fold(requirement, Requirement::band_hz);
+        requirement = self
+            .and_band_ghz
+            .iter()
+            .fold(requirement, |own, &(band, se_db)| own.and_band_hz(in_hz(band), se_db));
+        requirement =
+            self.angle.iter().fold(requirement, |own, &degrees| own.angles_deg(0.0..=degrees));
+        requirement =
+            self.tolerance.iter().fold(requirement, |own, (name, size)| own.tolerance(name, *size));
+        for (path, limit) in &self.at_least {
+            requirement = requirement.and_at_least(*limit, Model::load(path)?);
+        }
+        for (path, limit) in &self.at_most {
+            requirement = requirement.and_at_most(*limit, Model::load(path)?);
+        }
+        Ok(self.fixes(schema).fold(requirement, |own, (name, fix)| match fix {
+            Fix::Between(range) => own.bound(name, range),
+            Fix::Level(level) => own.fix_level(name, level),
+        }))
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    text.rsplit_once('=')
+        .map(|(name, value)| (name.to_owned(), value.trim().to_owned()))
+        .ok_or("write NAME=VALUE")
+}
+
+fn numbered(text: &str) -> Result<(String, f64), &'static str> {
+    let (name, value) = assignment(text)?;
+    Ok((name, value.parse().map_err(|_| "write a number after the =")?))
 }
 
 /// The waveguide with this cut-off, or free space.

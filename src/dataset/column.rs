@@ -106,6 +106,10 @@ impl Column {
         same.next().filter(|_| same.next().is_none())
     }
 
+    pub(crate) fn renamed(&self, name: String) -> Self {
+        Self { name, ..self.clone() }
+    }
+
     pub(crate) fn is_category(&self) -> bool {
         !self.levels.is_empty()
     }
@@ -125,6 +129,11 @@ impl Column {
 
     pub(crate) fn converts_to(&self, unit: &str) -> bool {
         self.known_unit().is_some_and(|own| own.is_like(unit))
+    }
+
+    /// One of its values in another unit, if it converts.
+    pub(crate) fn in_unit(&self, value: f64, unit: &str) -> Option<f64> {
+        Some(Unit::conversion(self.unit()?, unit)?.apply(value))
     }
 
     /// Whether nothing says that the column is of another kind than this unit.

@@ -160,6 +160,10 @@ pub(crate) struct Conversion {
 impl Conversion {
     pub(crate) const NONE: Self = Self { times: 1.0, over: 1.0 };
 
+    pub(crate) fn inverse(self) -> Self {
+        Self { times: self.over, over: self.times }
+    }
+
     /// A result within rounding of a short decimal is that decimal, so 8.2 GHz is 8200000000 Hz.
     #[inline]
     pub(crate) fn apply(self, value: f64) -> f64 {

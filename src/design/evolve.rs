@@ -5,14 +5,30 @@ use crate::util::parallel;
 use crate::util::random::Random;
 use crate::util::span::span;
 
-/// Points drawn at first for each free input, so that a narrow region that works is not missed.
-const FIRST_DRAWS: usize = 64;
 /// Past this many free inputs, the population and the generations grow no more.
 const MOST_EFFORT: usize = 12;
 /// The chance that a trial changes each input. Storn and Price suggest it for inputs that interact.
 const CROSSOVER: f64 = 0.9;
-/// The search ends when the whole population is within this share of each range.
-const SETTLED: f64 = 3e-4;
+
+/// How hard a search tries. The counts are for each free input.
+#[derive(Clone, Copy)]
+pub(super) struct Effort {
+    /// Points drawn at first, so that a narrow region that works is not missed.
+    first_draws: usize,
+    members: usize,
+    generations: usize,
+    /// The search ends when the whole population is within this share of each range.
+    settled: f64,
+}
+
+impl Effort {
+    /// For what will be built, to about four digits.
+    pub(super) const FULL: Self =
+        Self { first_draws: 64, members: 8, generations: 30, settled: 3e-4 };
+    /// For what will only be tried, to about two.
+    pub(super) const ROUGH: Self =
+        Self { first_draws: 24, members: 3, generations: 5, settled: 3e-3 };
+}
 
 struct Member<M> {
     point: Vec<f64>,
@@ -23,6 +39,7 @@ struct Member<M> {
 /// answer `None` as soon as it knows that it cannot.
 pub(super) fn minimize<M: PartialOrd + Send + Sync>(
     bounds: &[[f64; 2]],
+    effort: Effort,
     merit: impl Fn(&[f64], Option<&M>) -> Option<M> + Sync,
 ) -> Vec<f64> {
     let free: Vec<_> =
@@ -31,7 +48,7 @@ pub(super) fn minimize<M: PartialOrd + Send + Sync>(
     if free.is_empty() {
         return lowest();
     }
-    let effort = free.len().min(MOST_EFFORT);
+    let size = free.len().min(MOST_EFFORT);
     let mut random = Random::new(0, 0);
     let rank = |population: &mut Vec<Member<M>>| {
         population
@@ -43,7 +60,7 @@ pub(super) fn minimize<M: PartialOrd + Send + Sync>(
         (low + (1.1 * random.unit() - 0.05) * (high - low)).clamp(low, high)
     };
     let points: Vec<Vec<_>> =
-        (0..FIRST_DRAWS * effort).map(|_| bounds.iter().map(&mut draw).collect()).collect();
+        (0..effort.first_draws * size).map(|_| bounds.iter().map(&mut draw).collect()).collect();
     let merits = parallel::map(points.len(), |index| merit(&points[index], None));
     let judged = points
         .into_iter()
@@ -51,12 +68,12 @@ pub(super) fn minimize<M: PartialOrd + Send + Sync>(
         .filter_map(|(point, merit)| Some(Member { point, merit: merit? }));
     let mut population: Vec<_> = judged.collect();
     rank(&mut population);
-    population.truncate(8 + 8 * effort);
+    population.truncate(8 + effort.members * size);
 
-    for _ in 0..20 + 30 * effort {
+    for _ in 0..20 + effort.generations * size {
         let is_settled = |&input: &usize| {
             let [least, greatest] = span(population.iter().map(|member| member.point[input]));
-            greatest - least <= SETTLED * (bounds[input][1] - bounds[input][0])
+            greatest - least <= effort.settled * (bounds[input][1] - bounds[input][0])
         };
         if free.iter().all(is_settled) {
             break;

@@ -5,6 +5,7 @@ use std::fmt;
 use crate::Result;
 use crate::dataset::{Column, find_column};
 use crate::error::ensure;
+use crate::physics::Incidence;
 use crate::util::text;
 
 /// The answer to a [`Requirement`](super::Requirement).
@@ -14,25 +15,89 @@ use crate::util::text;
 pub struct Design {
     /// Whether the requirement is met. Only [`nearest`](super::Requirement::nearest) gives one that is not.
     pub is_met: bool,
-    /// The SE that was asked for.
+    /// The SE that was asked for. With several bands, this and the next two are of the one with least to spare.
     pub required_db: f64,
-    /// The least SE over the band: the interval's lower bound, or the prediction if no margin was wanted.
+    /// The SE in the worst case: the interval's lower bound, or the prediction if no margin was wanted.
     pub worst_db: f64,
-    /// The prediction at that frequency.
+    /// The prediction in that case.
     pub predicted_db: f64,
     /// The level of the interval, unless no margin was wanted.
     pub level: Option<f64>,
     /// The cost.
     pub cost: f64,
-    /// The model's inputs, at the worst frequency.
+    /// The model's inputs, at the worst frequency, and then any that only another property has.
     pub row: Vec<f64>,
     /// What they are.
     pub columns: Vec<Column>,
     /// One for each input that is outside its measured range.
     pub notes: Vec<String>,
+    /// The worst case of each band, and then of each other property.
+    pub checks: Vec<Check>,
+}
+
+/// How a design does against one of its limits, in the case that is worst for it. It prints as one line.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub struct Check {
+    /// What is limited.
+    pub target: Column,
+    /// The limit.
+    pub limit: f64,
+    /// Whether that is the most that is allowed, and not the least.
+    pub is_upper_limit: bool,
+    /// The end of the interval that is held against it, or the prediction if no margin was wanted.
+    pub worst: f64,
+    /// The prediction.
+    pub predicted: f64,
+    /// The frequency, if there is a band.
+    pub frequency_hz: Option<f64>,
+    /// How the wave arrives.
+    pub incidence: Incidence,
+    /// The name and the value of each input that has a tolerance.
+    pub as_built: Vec<(String, f64)>,
+}
+
+impl Check {
+    /// Whether the limit is kept.
+    pub fn is_met(&self) -> bool {
+        self.spare() >= 0.0
+    }
+
+    fn spare(&self) -> f64 {
+        if self.is_upper_limit { self.limit - self.worst } else { self.worst - self.limit }
+    }
+
+    pub(super) fn wanted(&self) -> String {
+        let side = if self.is_upper_limit { "most" } else { "least" };
+        format!("{} of at {side} {}", self.target.name(), self.target.show(self.limit))
+    }
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.wanted(), self.target.show(text::rounded(self.worst, 4)))?;
+        if let Some(frequency_hz) = self.frequency_hz {
+            write!(f, " at {} GHz", text::statistic(frequency_hz / 1e9))?;
+        }
+        if !self.incidence.is_normal() {
+            write!(f, ", {}", self.incidence)?;
+        }
+        self.as_built
+            .iter()
+            .try_for_each(|(name, value)| write!(f, ", {name} = {}", text::number(*value)))
+    }
 }
 
 impl Design {
+    /// The check with the least to spare, as a share of its limit: the case that sets the cost.
+    pub fn binding(&self) -> &Check {
+        let share = |check: &Check| check.spare() / check.limit.abs().max(f64::MIN_POSITIVE);
+        self.checks
+            .iter()
+            .min_by(|a, b| share(a).total_cmp(&share(b)))
+            .expect("a design has a check")
+    }
+
     /// The value of a named input.
     pub fn value(&self, input: &str) -> Result<f64> {
         let position = find_column(&self.columns, input)?;
@@ -69,6 +134,7 @@ struct Unchecked {
     row: Vec<f64>,
     columns: Vec<Column>,
     notes: Vec<String>,
+    checks: Vec<Check>,
 }
 
 impl TryFrom<Unchecked> for Design {
@@ -85,15 +151,28 @@ impl TryFrom<Unchecked> for Design {
             row,
             columns,
             notes,
+            checks,
         } = read;
         ensure!(row.len() == columns.len(), InvalidData, "a design needs a value for each column");
         ensure!(
-            is_met == (worst_db >= required_db),
+            !checks.is_empty()
+                && is_met == (worst_db >= required_db && checks.iter().all(Check::is_met)),
             InvalidData,
             "the design's SE contradicts `is_met`"
         );
         columns.iter().zip(&row).try_for_each(|(column, &value)| column.check(value))?;
-        Ok(Self { is_met, required_db, worst_db, predicted_db, level, cost, row, columns, notes })
+        Ok(Self {
+            is_met,
+            required_db,
+            worst_db,
+            predicted_db,
+            level,
+            cost,
+            row,
+            columns,
+            notes,
+            checks,
+        })
     }
 }
 
@@ -103,6 +182,8 @@ impl fmt::Display for Design {
             [self.required_db, self.worst_db, self.predicted_db].map(text::statistic);
         if self.is_met {
             writeln!(f, "{required} dB is met. The cheapest design:")?;
+        } else if self.checks.len() > 1 {
+            writeln!(f, "The requirement is out of reach. The nearest design:")?;
         } else {
             writeln!(f, "{required} dB is out of reach. The best design gives {worst} dB:")?;
         }
@@ -122,6 +203,15 @@ impl fmt::Display for Design {
                 "Predicted {predicted} dB. The design has no margin for the model's error."
             ),
         }?;
+        let binding = self.binding();
+        for check in &self.checks {
+            let verdict = match check.is_met() {
+                false => "Fails",
+                true if std::ptr::eq(check, binding) => "Binds",
+                true => "Holds",
+            };
+            writeln!(f, "{verdict}: {check}")?;
+        }
         text::notes(f, &self.notes)
     }
 }

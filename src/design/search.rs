@@ -1,158 +1,285 @@
 //! The search for a design, and the check that it holds.
+//!
+//! The search holds each trial against the few cases that are known to matter. Its result is then
+//! checked against all cases, and any that it fails joins those few.
 
-use ndarray::Array2;
-
-use super::band::{self, GRIDS, Sample};
-use super::space::{Band, Space};
-use super::{CostFunction, Design, evolve};
+use super::Design;
+use super::condition::{Case, Condition, Reading, Variation};
+use super::evolve::Effort;
+use super::report::Check;
+use super::space::{Bounds, Space};
+use super::worst::{Found, GRIDS, Unanswered};
 use crate::Result;
-use crate::dataset::row_major;
 use crate::error::ensure;
-use crate::model::Predict;
-use crate::util::text;
 
-/// A grid whose worst SE is within this of the finest grid's has seen every dip.
-const SAME_DB: f64 = 0.02;
+/// A grid whose worst value is within this of the check's has seen every dip.
+const SAME: f64 = 0.02;
+/// The most times that the search starts again with more cases.
+const ROUNDS: usize = 12;
 
-/// Meeting the requirement comes first, then the cost, then the SE to spare.
+/// Meeting the conditions comes first, then the cost, then what is to spare.
 #[derive(PartialEq, PartialOrd)]
 struct Merit {
-    shortfall_db: f64,
+    shortfall: f64,
     cost: f64,
-    less_spare_db: f64,
-    /// Where the SE is least.
-    frequency: f64,
+    less_spare: f64,
 }
 
+/// What the search knows to look at for one condition.
+#[derive(Default)]
+struct Watch {
+    cases: Vec<Case>,
+    /// The position of its grid among [`GRIDS`].
+    grid: usize,
+    /// The variations whose worst lies inside their range, and so moves with the design.
+    variations: Vec<usize>,
+    /// What to keep in hand for the little that the search does not see.
+    reserve: f64,
+}
+
+impl Watch {
+    /// The worst prediction near each case. Cases that differ only in what is searched are one.
+    fn dips(&self, condition: &Condition<'_>, row: &[f64]) -> Result<Vec<Found>, Unanswered> {
+        let are_alike = |a: &Case, b: &Case| {
+            a.is_tm == b.is_tm
+                && (0..a.offsets.len())
+                    .all(|own| a.offsets[own] == b.offsets[own] || self.variations.contains(&own))
+        };
+        let distinct = self.cases.iter().enumerate().filter(|(place, case)| {
+            !self.cases[..*place].iter().any(|earlier| are_alike(earlier, case))
+        });
+        distinct
+            .map(|(_, case)| {
+                condition.predicted_worst(row, case, GRIDS[self.grid], &self.variations)
+            })
+            .collect()
+    }
+
+    /// The least that a row has to spare, as far as the search sees. It stops once that is under `enough`.
+    fn spare(
+        &self,
+        condition: &Condition<'_>,
+        row: &[f64],
+        reading: Reading,
+        enough: f64,
+    ) -> Option<f64> {
+        let mut least = f64::INFINITY;
+        for case in self.cases.iter().rev() {
+            least = least.min(condition.spare(row, case, reading).ok()? - self.reserve);
+            (least >= enough).then_some(())?;
+        }
+        for dip in self
+            .dips(condition, row)
+            .ok()?
+            .into_iter()
+            .filter(|dip| !self.cases.contains(&dip.case))
+        {
+            least = least.min(condition.spare(row, &dip.case, reading).ok()? - self.reserve);
+        }
+        Some(least)
+    }
+
+    /// Learns from a row that the search took to meet the condition, or to come nearest. Says whether that changed anything.
+    fn learn(
+        &mut self,
+        condition: &Condition<'_>,
+        row: &[f64],
+        reading: Reading,
+        checked: &Result<Found, Unanswered>,
+    ) -> bool {
+        let Some(seen) = self.spare(condition, row, reading, f64::NEG_INFINITY) else {
+            return false;
+        };
+        let (case, missed) = match checked {
+            Ok(found)
+                if found.spare >= 0.0
+                    || (seen < 0.0 && seen + self.reserve - found.spare < SAME) =>
+            {
+                return false;
+            }
+            Ok(found) => (&found.case, seen + self.reserve - found.spare),
+            Err(unanswered) => (&unanswered.case, f64::INFINITY),
+        };
+        if missed < SAME {
+            self.reserve = 2.0 * missed.max(self.reserve);
+            return true;
+        }
+        let is_inside =
+            |own: &usize| !condition.variations[*own].range().contains(&case.offsets[*own]);
+        let inside: Vec<_> = (0..case.offsets.len())
+            .filter(|own| is_inside(own) && !self.variations.contains(own))
+            .collect();
+        let is_new = !self.cases.contains(case);
+        self.cases.extend(is_new.then(|| case.clone()));
+        // Searching three at once would cost more than it saves.
+        self.variations
+            .extend(inside.into_iter().take(2usize.saturating_sub(self.variations.len())));
+        let on_grid = |grid: usize| {
+            condition.predicted_worst(row, case, GRIDS[grid], &[]).ok().map(|found| found.spare)
+        };
+        let finest = on_grid(GRIDS.len() - 1);
+        let sees_it = |&grid: &usize| {
+            on_grid(grid)
+                .zip(finest)
+                .map_or(on_grid(grid).is_none(), |(own, finest)| own - finest < SAME)
+        };
+        let grid = (self.grid..GRIDS.len()).find(sees_it).unwrap_or(self.grid);
+        std::mem::replace(&mut self.grid, grid) != grid || is_new
+    }
+}
+
+pub(super) type CostFunction = dyn Fn(&[f64]) -> f64 + Send + Sync;
+
 pub(super) struct Search<'a> {
-    pub(super) model: &'a dyn Predict,
+    /// The first is on the main model's SE.
+    pub(super) conditions: Vec<Condition<'a>>,
     pub(super) space: Space,
-    pub(super) cost: &'a CostFunction,
-    pub(super) required_db: f64,
-    /// `None` to design on the prediction itself.
-    pub(super) level: Option<f64>,
+    pub(super) cost: Box<CostFunction>,
+}
+
+/// The rows that a search may choose from.
+#[derive(Clone, Copy)]
+pub(super) struct Choice<'a> {
+    pub(super) bounds: &'a Bounds,
+    /// `None` for any row inside the bounds.
+    pub(super) candidates: Option<&'a [Vec<f64>]>,
+    pub(super) effort: Effort,
+    pub(super) is_open: &'a (dyn Fn(&[f64]) -> bool + Sync),
 }
 
 impl Search<'_> {
-    /// The cheapest design that holds on the finest grid or, if none does, the nearest.
-    pub(super) fn run(&self) -> Result<Design> {
-        let finest = GRIDS[GRIDS.len() - 1];
-        let (mut grid, mut reserve_db) = (0, 0.0);
-        loop {
-            let row = self.best(GRIDS[grid], self.required_db + reserve_db);
-            let seen = self.worst(&row, GRIDS[grid]);
-            let checked = self.worst(&row, finest);
-            let missed_db = match (&seen, &checked) {
-                (Ok(seen), Ok(checked)) => seen.value - checked.value,
-                (Ok(_), Err(_)) => f64::INFINITY,
-                (Err(_), _) => 0.0,
+    /// The cheapest design that holds in every case or, if none does, the nearest.
+    pub(super) fn run(&self, choice: Choice<'_>, reading: Reading) -> Result<(Vec<f64>, Design)> {
+        let start = choice
+            .candidates
+            .map_or_else(|| choice.bounds.middle(), |candidates| candidates[0].clone());
+        let first_case =
+            |condition: &Condition<'_>| match condition.worst(&start, Reading::Prediction) {
+                Ok(Found { case, .. }) | Err(Unanswered { case, .. }) => {
+                    Watch { cases: vec![case], ..Watch::default() }
+                }
             };
-            let is_met = |worst: &Result<Sample>| {
-                worst.as_ref().is_ok_and(|worst| worst.value >= self.required_db)
-            };
-            if !is_met(&checked) && missed_db > SAME_DB {
-                grid += 1;
-            } else if !is_met(&checked) && is_met(&seen) && reserve_db < SAME_DB {
-                reserve_db += 2.0 * missed_db.max(reserve_db);
-            } else {
-                let worst = checked
-                    .map_err(|error| error.at("no design within these limits has an answer"))?;
-                return self.design(row, worst);
+        let mut watches: Vec<_> = self.conditions.iter().map(first_case).collect();
+        for round in 1.. {
+            let row = choice.bounds.best(choice.candidates, choice.effort, |row, rival| {
+                self.merit(row, &watches, reading, rival).filter(|_| (choice.is_open)(row))
+            });
+            let checked: Vec<_> =
+                self.conditions.iter().map(|condition| condition.worst(&row, reading)).collect();
+            let mut has_learnt = false;
+            for ((watch, condition), checked) in
+                watches.iter_mut().zip(&self.conditions).zip(&checked)
+            {
+                has_learnt |= watch.learn(condition, &row, reading, checked);
+            }
+            if !has_learnt || round == ROUNDS {
+                let found = checked.into_iter().map(|own| {
+                    own.map_err(|unanswered| {
+                        unanswered.reason.at("no design within these limits has an answer")
+                    })
+                });
+                let design = self.design(&row, &found.collect::<Result<Vec<_>>>()?, reading)?;
+                return Ok((row, design));
             }
         }
+        unreachable!("the last round returns")
     }
 
-    fn best(&self, points: usize, required_db: f64) -> Vec<f64> {
-        let best = evolve::minimize(&self.space.bounds, |point, rival: Option<&Merit>| {
-            let row = self.space.row(point);
-            let cost = (self.cost)(&row);
-            if !cost.is_finite()
-                || rival.is_some_and(|rival| rival.shortfall_db == 0.0 && rival.cost < cost)
-            {
-                return None;
-            }
-            // Most trials already lose at the frequency that is worst for their rival.
-            if let Some(rival) = rival.filter(|_| self.space.band.is_some())
-                && required_db - self.counted_on(&row, &[rival.frequency]).ok()?[0]
-                    > rival.shortfall_db
-            {
-                return None;
-            }
-            let Sample { frequency, value } = self.worst(&row, points).ok()?;
-            Some(Merit {
-                shortfall_db: (required_db - value).max(0.0),
-                cost,
-                less_spare_db: -value,
-                frequency,
-            })
-        });
-        self.space.row(&best)
-    }
-
-    /// The least that can be counted on over the band.
-    fn worst(&self, row: &[f64], points: usize) -> Result<Sample> {
-        let ends = self.space.band.map_or([0.0; 2], |band| band.ends);
-        band::worst(ends, points, |frequencies| self.counted_on(row, frequencies))
-    }
-
-    /// The lower bound at each frequency or, without a margin, the prediction.
-    fn counted_on(&self, row: &[f64], frequencies: &[f64]) -> Result<Vec<f64>> {
-        let mut rows =
-            Array2::from_shape_fn((frequencies.len(), row.len()), |(_, input)| row[input]);
-        if let Some(Band { input, .. }) = self.space.band {
-            rows.column_mut(input).assign(&ndarray::aview1(frequencies));
+    fn merit(
+        &self,
+        row: &[f64],
+        watches: &[Watch],
+        reading: Reading,
+        rival: Option<&Merit>,
+    ) -> Option<Merit> {
+        let cost = (self.cost)(row);
+        if !cost.is_finite()
+            || rival.is_some_and(|rival| rival.shortfall == 0.0 && rival.cost < cost)
+        {
+            return None;
         }
-        let values = self.model.predict_each(&rows)?.into_iter().collect::<Result<Vec<_>>>()?;
-        let Some(level) = self.level else { return Ok(values) };
-        let mut bounds = vec![[0.0; 2]; values.len()];
-        self.model.bounds(&row_major(rows.view()), level, &mut bounds)?;
-        ensure!(
-            bounds.iter().all(|[lower, _]| lower.is_finite()),
-            Numerical,
-            "the model has no finite interval here"
-        );
-        Ok(bounds.iter().zip(values).map(|([lower, _], value)| lower.min(value)).collect())
+        let mut merit = Merit { shortfall: 0.0, cost, less_spare: f64::NEG_INFINITY };
+        for (condition, watch) in self.conditions.iter().zip(watches) {
+            // Most trials already fall shorter than their rival in the first case that is tried.
+            let allowed = rival.map_or(f64::INFINITY, |rival| rival.shortfall - merit.shortfall)
+                / condition.share(1.0);
+            let share = condition.share(watch.spare(condition, row, reading, -allowed)?);
+            merit.shortfall += (-share).max(0.0);
+            merit.less_spare = merit.less_spare.max(-share);
+        }
+        Some(merit)
     }
 
-    fn design(&self, mut row: Vec<f64>, worst: Sample) -> Result<Design> {
-        let cost = (self.cost)(&row);
+    fn design(&self, row: &[f64], found: &[Found], reading: Reading) -> Result<Design> {
+        let cost = (self.cost)(row);
         ensure!(cost.is_finite(), InvalidSetting, "the cost of {row:?} is {cost}");
-        let notes = self.beyond_the_data(&row);
-        if let Some(Band { input, .. }) = self.space.band {
-            row[input] = worst.frequency;
-        }
+        let pairs = || self.conditions.iter().zip(found);
+        let checks = pairs()
+            .map(|(condition, found)| self.check(condition, row, found))
+            .collect::<Result<Vec<_>>>()?;
+        let of_se = pairs().zip(&checks).filter(|((condition, _), _)| {
+            std::sync::Arc::ptr_eq(&condition.sources, &self.conditions[0].sources)
+        });
+        let ((condition, found), tightest) = of_se
+            .min_by(|((_, a), _), ((_, b), _)| a.spare.total_cmp(&b.spare))
+            .expect("there is a condition");
+        let at_frequency = |input: usize, frequency: f64| {
+            let mut row = row.to_vec();
+            row[input] = frequency;
+            row
+        };
+        let bands = self.conditions.iter().filter_map(|condition| condition.band);
+        let extremes: Vec<_> = bands
+            .flat_map(|band| band.ends.map(|end| at_frequency(band.input, end)))
+            .chain([row.to_vec()])
+            .collect();
         Ok(Design {
-            is_met: worst.value >= self.required_db,
-            required_db: self.required_db,
-            worst_db: worst.value,
-            predicted_db: self.model.predict_one(&row)?,
-            level: self.level,
+            is_met: checks.iter().all(Check::is_met),
+            required_db: tightest.limit,
+            worst_db: tightest.worst,
+            predicted_db: tightest.predicted,
+            level: if let Reading::Cautious(level) = reading { Some(level) } else { None },
             cost,
-            row,
-            columns: self.model.schema().inputs().to_vec(),
-            notes,
+            row: condition.band.map_or_else(
+                || row.to_vec(),
+                |band| at_frequency(band.input, found.case.frequency),
+            ),
+            columns: self.space.columns.clone(),
+            notes: self.space.beyond_the_data(&extremes),
+            checks,
         })
     }
 
-    /// A note for each input that is outside its measured range.
-    fn beyond_the_data(&self, row: &[f64]) -> Vec<String> {
-        let note = |(input, column): (usize, &crate::dataset::Column)| {
-            let [least, greatest] =
-                self.model.domain().measured[input].filter(|_| !column.is_category())?;
-            let values = self
-                .space
-                .band
-                .filter(|band| band.input == input)
-                .map_or([row[input]; 2], |band| band.ends);
-            let outside = values.into_iter().find(|value| !(least..=greatest).contains(value))?;
-            Some(format!(
-                "{} = {} is outside the measured range of {} to {}.",
-                column.name(),
-                column.show(outside),
-                text::number(least),
-                column.show(greatest)
-            ))
-        };
-        self.model.schema().inputs().iter().enumerate().filter_map(note).collect()
+    fn check(
+        &self,
+        condition: &Condition<'_>,
+        row: &[f64],
+        Found { case, spare }: &Found,
+    ) -> Result<Check> {
+        let built = condition.as_built(row, case);
+        let shifted = condition.variations.iter().filter_map(|variation| match *variation {
+            Variation::Tolerance { input, .. } => {
+                Some((self.space.columns[input].name().to_owned(), built[input]))
+            }
+            Variation::Angle(_) => None,
+        });
+        let frequency_hz = condition
+            .band
+            .and_then(|band| self.space.columns[band.input].in_unit(case.frequency, "Hz"));
+        Ok(Check {
+            target: condition.model.schema().target().clone(),
+            limit: condition.limit,
+            is_upper_limit: condition.sign < 0.0,
+            // Rounding must not turn a condition that just fails into one that is met.
+            worst: if *spare < 0.0 {
+                condition.value(spare.min(-1e-12 * condition.limit.abs()))
+            } else {
+                condition.value(*spare)
+            },
+            predicted: condition.value(condition.spare(row, case, Reading::Prediction)?),
+            frequency_hz,
+            incidence: condition.incidence(case),
+            as_built: shifted.collect(),
+        })
     }
 }

@@ -1,14 +1,15 @@
-//! Where a search may go: the bounds of each input.
+//! Where a search may go: the inputs of all its models, and the bounds of each.
 
-use std::ops::RangeInclusive;
-
+use super::evolve::{self, Effort};
 use crate::Result;
+use crate::dataset::{Column, Conversion, Schema, find_column, match_column};
 use crate::error::{ensure, error};
 use crate::model::Predict;
 use crate::util::text;
 
 /// A design is given to this many significant digits of its value or, if that is less, of its range.
 const DIGITS: i32 = 4;
+const EVERYTHING: [f64; 2] = [f64::MIN, f64::MAX];
 
 /// What the caller allows one input.
 #[derive(Clone, Debug)]
@@ -17,42 +18,134 @@ pub(super) enum Limit {
     Level(String),
 }
 
-/// The frequencies that a design must hold over, in the model's unit.
-#[derive(Clone, Copy)]
-pub(super) struct Band {
+/// Where one of a model's inputs comes from in a design's row.
+pub(super) struct Source {
     pub(super) input: usize,
-    pub(super) ends: [f64; 2],
+    conversion: Conversion,
+    /// For a category, the model's value for each of the design's levels.
+    levels: Vec<f64>,
 }
 
+impl Source {
+    pub(super) fn of(&self, row: &[f64]) -> f64 {
+        let value = row[self.input];
+        if self.levels.is_empty() {
+            self.conversion.apply(value)
+        } else {
+            self.levels.get(value as usize).copied().unwrap_or(-1.0)
+        }
+    }
+}
+
+/// One input of a design.
+pub(super) struct Input {
+    /// Where every model answers.
+    allowed: [f64; 2],
+    /// Where they all have data, if that is known.
+    pub(super) measured: Option<[f64; 2]>,
+    /// The caller's.
+    pub(super) limits: Option<[f64; 2]>,
+}
+
+#[derive(Default)]
 pub(super) struct Space {
-    pub(super) bounds: Vec<[f64; 2]>,
-    pub(super) band: Option<Band>,
-    is_category: Vec<bool>,
+    pub(super) columns: Vec<Column>,
+    pub(super) inputs: Vec<Input>,
+    /// The input that a band sets.
+    pub(super) frequency: Option<usize>,
+}
+
+fn overlap([a, b]: [f64; 2], [c, d]: [f64; 2]) -> Option<[f64; 2]> {
+    Some([a.max(c), b.min(d)]).filter(|[least, greatest]| least <= greatest)
 }
 
 impl Space {
-    /// An input stays in its measured range, unless the caller's `limits` lead out of it.
-    pub(super) fn new(
+    /// The inputs of a schema, with no range yet.
+    pub(super) fn of_schema(schema: &Schema) -> Self {
+        let mut space = Self { frequency: schema.frequency(), ..Self::default() };
+        schema.inputs().iter().for_each(|column| space.push(column));
+        space
+    }
+
+    fn push(&mut self, column: &Column) {
+        // Rounding then gives each level the same room.
+        let levels = column.is_category().then(|| [-0.49, column.levels().len() as f64 - 0.51]);
+        self.inputs.push(Input {
+            allowed: levels.unwrap_or(EVERYTHING),
+            measured: levels,
+            limits: None,
+        });
+        self.columns.push(column.clone());
+    }
+
+    /// Takes in a model. An input that is already here under its name is shared, and any other is added.
+    pub(super) fn join(
+        &mut self,
         model: &dyn Predict,
-        band_hz: Option<&RangeInclusive<f64>>,
-        limits: &[(String, Limit)],
-    ) -> Result<Self> {
+        keeps_to_domain: bool,
+    ) -> Result<Vec<Source>> {
         let (schema, domain) = (model.schema(), model.domain());
         schema.check_width(domain.ranges.len())?;
-        let band = band_hz.map(|band_hz| Band::new(model, band_hz)).transpose()?;
-        let mut allowed = domain.ranges.clone();
-        let mut bounds = domain.measured.clone();
-        for (input, column) in
-            schema.inputs().iter().enumerate().filter(|(_, column)| column.is_category())
-        {
-            // Rounding then gives each level the same room.
-            allowed[input] = [-0.49, column.levels().len() as f64 - 0.51];
-            bounds[input] = Some(allowed[input]);
+        let known = self.columns.len();
+        let mut sources = Vec::new();
+        for (own, column) in schema.inputs().iter().enumerate() {
+            let is_shared =
+                self.columns[..known].iter().any(|other| other.quantity() == column.quantity());
+            let (input, conversion) = if is_shared {
+                match_column(&self.columns[..known], column)?
+            } else {
+                self.push(column);
+                (self.columns.len() - 1, Conversion::NONE)
+            };
+            let shared = &self.columns[input];
+            let name = text::quoted(shared.name());
+            ensure!(
+                shared.is_category() == column.is_category(),
+                InvalidSetting,
+                "{name} holds numbers in one model and levels in another"
+            );
+            let levels =
+                shared.levels().iter().map(|level| column.level(level).unwrap_or(-1.0)).collect();
+            sources.push(Source { input, conversion, levels });
+            if schema.frequency() == Some(own) {
+                self.frequency.get_or_insert(input);
+            }
+            if column.is_category() {
+                continue;
+            }
+            let in_shared_unit = |range: [f64; 2]| {
+                range.map(|end| conversion.inverse().apply(end).clamp(f64::MIN, f64::MAX))
+            };
+            let Input { allowed, measured, .. } = &mut self.inputs[input];
+            let clash = || {
+                error!(
+                    InvalidSetting,
+                    "the models were measured over ranges of {name} that do not meet"
+                )
+            };
+            if keeps_to_domain {
+                *allowed =
+                    overlap(*allowed, in_shared_unit(domain.ranges[own])).ok_or_else(clash)?;
+            }
+            if let Some(own) = domain.measured[own].map(in_shared_unit) {
+                *measured = Some(
+                    measured.map_or(Some(own), |so_far| overlap(so_far, own)).ok_or_else(clash)?,
+                );
+            }
         }
+        Ok(sources)
+    }
+
+    pub(super) fn position(&self, name: &str) -> Result<usize> {
+        find_column(&self.columns, name)
+    }
+
+    /// Applies the caller's limits. Several on one input all hold.
+    pub(super) fn limit(&mut self, limits: &[(String, Limit)]) -> Result<()> {
         for (name, limit) in limits {
-            let input = schema.position(name)?;
-            let column = &schema.inputs()[input];
-            let [least, greatest] = match limit {
+            let position = self.position(name)?;
+            let column = &self.columns[position];
+            let wanted @ [least, greatest] = match limit {
                 Limit::Between(least, greatest) => [*least, *greatest],
                 Limit::Level(level) => [column.level(level)?; 2],
             };
@@ -61,53 +154,95 @@ impl Space {
                 InvalidSetting,
                 "the bounds of {name}, {least} to {greatest}, are empty"
             );
-            ensure!(
-                band.is_none_or(|band| band.input != input),
-                InvalidSetting,
-                "{name} is set by the band, so it cannot be fixed or bounded too"
-            );
-            let [low, high] = allowed[input];
-            ensure!(
-                least <= high && greatest >= low,
-                Declined,
-                "{name} is held outside the range that is left for it, {} to {}",
-                text::number(low),
-                column.show(high)
-            );
-            allowed[input] = [least.max(low), greatest.min(high)];
-            bounds[input] = Some(allowed[input]);
+            let input = &mut self.inputs[position];
+            let [low, high] = input.limits.unwrap_or(input.allowed);
+            let clash = || {
+                error!(
+                    Declined,
+                    "{name} is held outside the range that is left for it, {} to {}",
+                    text::number(low),
+                    column.show(high)
+                )
+            };
+            input.limits = Some(overlap(wanted, [low, high]).ok_or_else(clash)?);
         }
-        if let Some(Band { input, ends: [first, _] }) = band {
-            bounds[input] = Some([first; 2]);
-        }
+        Ok(())
+    }
+
+    pub(super) fn is_limited(&self, input: usize) -> bool {
+        self.inputs[input].limits.is_some()
+    }
+
+    /// Holds the frequency at the first of a band.
+    pub(super) fn hold_frequency(&mut self, input: usize, first: f64) -> Result<()> {
         ensure!(
-            schema
-                .frequency()
-                .is_none_or(|input| bounds[input].is_some_and(|[low, high]| low == high)),
+            !self.is_limited(input),
+            InvalidSetting,
+            "{} is set by the band, so it cannot be fixed or bounded too",
+            self.columns[input].name()
+        );
+        self.inputs[input].limits = Some([first; 2]);
+        Ok(())
+    }
+
+    /// An input stays in its measured range, unless the caller's limits lead out of it.
+    pub(super) fn bounds(&self) -> Result<Bounds> {
+        let range = |input: &Input| input.limits.or(input.measured);
+        ensure!(
+            self.frequency.is_none_or(
+                |input| range(&self.inputs[input]).is_some_and(|[low, high]| low == high)
+            ),
             InvalidSetting,
             "the model depends on frequency, so the requirement needs a band"
         );
-        let known = |(bounds, column): (Option<[f64; 2]>, &crate::dataset::Column)| {
-            bounds.filter(|[low, high]| high - low < 1e300).ok_or_else(|| {
+        let known = |(input, column): (&Input, &Column)| {
+            let range = range(input).filter(|[low, high]| high - low < 1e300);
+            range.ok_or_else(|| {
                 error!(
                     InvalidSetting,
-                    "the model has no measured range for {}; fix or bound it",
+                    "there is no measured range for {}; fix or bound it",
                     column.name()
                 )
             })
         };
-        Ok(Self {
-            bounds: bounds.into_iter().zip(schema.inputs()).map(known).collect::<Result<_>>()?,
-            band,
-            is_category: schema.inputs().iter().map(|column| column.is_category()).collect(),
+        Ok(Bounds {
+            ranges: self.inputs.iter().zip(&self.columns).map(known).collect::<Result<_>>()?,
+            is_category: self.columns.iter().map(Column::is_category).collect(),
         })
     }
 
+    /// A note for each input that is outside its measured range, anywhere in these rows.
+    pub(super) fn beyond_the_data(&self, rows: &[Vec<f64>]) -> Vec<String> {
+        let note = |(position, (input, column)): (usize, (&Input, &Column))| {
+            let [least, greatest] = input.measured.filter(|_| !column.is_category())?;
+            let outside = rows
+                .iter()
+                .map(|row| row[position])
+                .find(|value| !(least..=greatest).contains(value))?;
+            Some(format!(
+                "{} = {} is outside the measured range of {} to {}.",
+                column.name(),
+                column.show(outside),
+                text::number(least),
+                column.show(greatest)
+            ))
+        };
+        self.inputs.iter().zip(&self.columns).enumerate().filter_map(note).collect()
+    }
+}
+
+/// The range of each input.
+pub(super) struct Bounds {
+    pub(super) ranges: Vec<[f64; 2]>,
+    pub(super) is_category: Vec<bool>,
+}
+
+impl Bounds {
     /// The row that a point of the search stands for, with values short enough to print in full. So
     /// what is checked is what gets built.
     pub(super) fn row(&self, point: &[f64]) -> Vec<f64> {
         let printable = |(input, &value): (usize, &f64)| {
-            let [low, high] = self.bounds[input];
+            let [low, high] = self.ranges[input];
             if self.is_category[input] {
                 return value.round() + 0.0;
             }
@@ -119,19 +254,45 @@ impl Space {
         };
         point.iter().enumerate().map(printable).collect()
     }
-}
 
-impl Band {
-    fn new(model: &dyn Predict, band_hz: &RangeInclusive<f64>) -> Result<Self> {
-        let (input, unit_hz) = model.schema().frequency_in_hz()?;
-        // Twelve digits undo the rounding of a change of unit, which could take an end out of the range.
-        let [least, greatest] =
-            [band_hz.start(), band_hz.end()].map(|hz| text::rounded(hz / unit_hz, 12));
-        ensure!(
-            least > 0.0 && least <= greatest && greatest.is_finite(),
-            InvalidSetting,
-            "the band must be finite, rising and above 0 Hz, not {band_hz:?}"
-        );
-        Ok(Self { input, ends: [least, greatest] })
+    pub(super) fn middle(&self) -> Vec<f64> {
+        self.row(&self.ranges.iter().map(|[low, high]| low.midpoint(*high)).collect::<Vec<_>>())
+    }
+
+    /// The distance between two rows, with each free range as 1. So is a change of level.
+    pub(super) fn distance(&self, a: &[f64], b: &[f64]) -> f64 {
+        let squared = |input: usize| match self.ranges[input] {
+            _ if self.is_category[input] => f64::from(a[input] != b[input]),
+            [low, high] if low < high => ((a[input] - b[input]) / (high - low)).powi(2),
+            _ => 0.0,
+        };
+        (0..self.ranges.len()).map(squared).sum::<f64>().sqrt()
+    }
+
+    pub(super) fn count_free(&self) -> usize {
+        self.ranges.iter().filter(|[low, high]| low < high).count()
+    }
+
+    /// The row of least merit: one of the candidates, or else any inside the bounds. `merit` is as [`evolve::minimize`] takes it.
+    pub(super) fn best<M: PartialOrd + Send + Sync>(
+        &self,
+        candidates: Option<&[Vec<f64>]>,
+        effort: Effort,
+        merit: impl Fn(&[f64], Option<&M>) -> Option<M> + Sync,
+    ) -> Vec<f64> {
+        let Some(candidates) = candidates else {
+            return self.row(&evolve::minimize(&self.ranges, effort, |point, rival| {
+                merit(&self.row(point), rival)
+            }));
+        };
+        let mut best = (None, &candidates[0]);
+        for row in candidates {
+            if let Some(own) = merit(row, best.0.as_ref())
+                .filter(|own| best.0.as_ref().is_none_or(|rival| own < rival))
+            {
+                best = (Some(own), row);
+            }
+        }
+        best.1.clone()
     }
 }

@@ -7,7 +7,7 @@ use ndarray::{Array2, Axis};
 
 use super::Table;
 use super::table::Source;
-use crate::dataset::{Conversion, match_column};
+use crate::dataset::{Column, Conversion, Schema, match_column};
 use crate::error::ensure;
 use crate::model::{Interval, Predict};
 use crate::util::text;
@@ -58,66 +58,91 @@ impl Table {
     /// refused, and spare ones ignored. A MATLAB network has no names, and takes the columns in order.
     pub fn predict<'a>(&self, model: &'a dyn Predict) -> Result<Predictions<'a>> {
         self.naming(|| {
-            let wanted = model.schema().inputs();
-            let is_nameless = (1..)
-                .zip(wanted)
-                .all(|(number, column)| column.name() == format!("input_{number}"));
-            let in_order = is_nameless && !self.names().any(|name| name == "input_1");
-            let filled: Vec<_> = (0..self.columns().len())
-                .filter(|&column| in_order && !self.is_incidental(column))
-                .collect();
-            ensure!(
-                !in_order || filled.len() >= wanted.len(),
-                InvalidData,
-                "the network takes {} inputs, and the table has {} columns",
-                wanted.len(),
-                filled.len()
-            );
-            let (mut sources, mut unknown) = (Vec::new(), Vec::new());
-            for (input, column) in wanted.iter().enumerate() {
-                let found = if in_order {
-                    Ok((filled[input], Conversion::NONE))
-                } else {
-                    match_column(self.columns(), column)
-                };
-                let (position, conversion) = found.map_err(|error| {
-                    if self.has_header() { error } else { error.at("the table has no header") }
-                })?;
-                sources.push(if column.is_category() {
-                    let labels = self.labels(position)?;
-                    let levels: Vec<_> =
-                        labels.names.iter().map(|name| column.level(name)).collect();
-                    unknown.extend(
-                        labels
-                            .rows
-                            .iter()
-                            .enumerate()
-                            .filter_map(|(row, &label)| Some((row, levels[label].clone().err()?))),
-                    );
-                    Source::Values(
-                        labels
-                            .rows
-                            .iter()
-                            .map(|&label| *levels[label].as_ref().unwrap_or(&-1.0))
-                            .collect(),
-                    )
-                } else {
-                    Source::Numbers(position, conversion)
-                });
-            }
-            let inputs = self.matrix(&sources)?;
+            let Rows { inputs, unknown_levels } = self.rows_of(model.schema().inputs(), None)?;
             let answer = |answer: Result<f64>| Prediction {
                 value: answer.as_ref().ok().copied(),
                 interval: None,
                 declined: answer.err(),
             };
             let mut rows: Vec<_> = model.predict_each(&inputs)?.into_iter().map(answer).collect();
-            for (row, error) in unknown {
+            for (row, error) in unknown_levels {
                 rows[row].declined = Some(error);
             }
             Ok(Predictions { model, inputs, rows, has_intervals: false })
         })
     }
+
+    /// Each row as a schema's inputs, matched as [`Self::predict`] matches them, for a list of candidates.
+    /// A mix has no frequency, so that is left at 0.
+    pub fn mixes(&self, schema: &Schema) -> Result<Array2<f64>> {
+        self.naming(|| {
+            let Rows { inputs, unknown_levels } =
+                self.rows_of(schema.inputs(), schema.frequency())?;
+            let fault = unknown_levels.into_iter().next();
+            fault.map_or(Ok(inputs), |(row, error)| {
+                Err(error.at(format_args!("line {}", self.row(row).line)))
+            })
+        })
+    }
+
+    fn rows_of(&self, wanted: &[Column], left_out: Option<usize>) -> Result<Rows> {
+        let is_nameless =
+            (1..).zip(wanted).all(|(number, column)| column.name() == format!("input_{number}"));
+        let in_order = is_nameless && !self.names().any(|name| name == "input_1");
+        let filled: Vec<_> = (0..self.columns().len())
+            .filter(|&column| in_order && !self.is_incidental(column))
+            .collect();
+        ensure!(
+            !in_order || filled.len() >= wanted.len(),
+            InvalidData,
+            "the network takes {} inputs, and the table has {} columns",
+            wanted.len(),
+            filled.len()
+        );
+        let (mut sources, mut unknown) = (Vec::new(), Vec::new());
+        for (input, column) in wanted.iter().enumerate() {
+            if left_out == Some(input) {
+                sources.push(Source::Values(vec![0.0; self.len()]));
+                continue;
+            }
+            let found = if in_order {
+                Ok((filled[input], Conversion::NONE))
+            } else {
+                match_column(self.columns(), column)
+            };
+            let (position, conversion) = found.map_err(|error| {
+                if self.has_header() { error } else { error.at("the table has no header") }
+            })?;
+            sources.push(if column.is_category() {
+                let labels = self.labels(position)?;
+                let levels: Vec<_> = labels.names.iter().map(|name| column.level(name)).collect();
+                unknown.extend(
+                    labels
+                        .rows
+                        .iter()
+                        .enumerate()
+                        .filter_map(|(row, &label)| Some((row, levels[label].clone().err()?))),
+                );
+                Source::Values(
+                    labels
+                        .rows
+                        .iter()
+                        .map(|&label| *levels[label].as_ref().unwrap_or(&-1.0))
+                        .collect(),
+                )
+            } else {
+                Source::Numbers(position, conversion)
+            });
+        }
+        Ok(Rows { inputs: self.matrix(&sources)?, unknown_levels: unknown })
+    }
+}
+
+/// A table's rows as a model takes them.
+struct Rows {
+    inputs: Array2<f64>,
+    /// The rows with a level that the model lacks, which stands as -1.
+    unknown_levels: Vec<(usize, Error)>,
 }
 
 impl Predictions<'_> {

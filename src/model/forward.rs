@@ -36,6 +36,20 @@ macro_rules! delegate {
         fn bounds(&$self, rows: &[f64], level: f64, bounds: &mut [[f64; 2]]) -> $crate::Result<()> {
             $inner.bounds(rows, level, bounds)
         }
+
+        fn evaluate_at(&$self, incidence: $crate::physics::Incidence, rows: &[f64], values: &mut [f64]) -> $crate::Result<()> {
+            $inner.evaluate_at(incidence, rows, values)
+        }
+
+        fn bounds_at(
+            &$self,
+            incidence: $crate::physics::Incidence,
+            rows: &[f64],
+            level: f64,
+            bounds: &mut [[f64; 2]],
+        ) -> $crate::Result<()> {
+            $inner.bounds_at(incidence, rows, level, bounds)
+        }
     };
 }
 

@@ -46,7 +46,7 @@ impl TryFrom<Unchecked> for Interval {
 
 impl Interval {
     /// A narrow interval of a skewed distribution may miss its mean, and is stretched to hold it.
-    pub(super) fn new(value: f64, [lower, upper]: [f64; 2]) -> Result<Self> {
+    pub(crate) fn new(value: f64, [lower, upper]: [f64; 2]) -> Result<Self> {
         ensure!((upper - lower).is_finite(), Numerical, "the model has no finite interval here");
         Ok(Self { value, lower: lower.min(value), upper: upper.max(value) })
     }

@@ -6,7 +6,7 @@ use super::{Domain, Interval};
 use crate::dataset::{Dataset, Samples, Schema, aligned, row_major};
 use crate::error::{ensure, error};
 use crate::metrics::{Comparison, Scores};
-use crate::physics::Fixture;
+use crate::physics::{Fixture, Incidence};
 use crate::{Error, Result};
 
 /// Rows that are checked and evaluated together, while they are in the cache.
@@ -75,6 +75,23 @@ pub trait Predict: Send + Sync {
             *bounds = [value - margin, value + margin];
         }
         Ok(())
+    }
+
+    /// Evaluates the model for a wave that arrives in this way, with no check of the rows. A model
+    /// that has no physics keeps this default, and declines any wave that is not head on.
+    fn evaluate_at(&self, incidence: Incidence, rows: &[f64], values: &mut [f64]) -> Result<()> {
+        check_head_on(incidence).map(|()| self.evaluate(rows, values))
+    }
+
+    /// The [bounds](Self::bounds) for such a wave, with the same default.
+    fn bounds_at(
+        &self,
+        incidence: Incidence,
+        rows: &[f64],
+        level: f64,
+        bounds: &mut [[f64; 2]],
+    ) -> Result<()> {
+        check_head_on(incidence).and_then(|()| self.bounds(rows, level, bounds))
     }
 
     /// Predicts one row, or declines with the reason. It does not allocate.
@@ -174,6 +191,15 @@ pub trait Predict: Send + Sync {
         let predicted = as_measured(self, &data)?;
         Comparison { observed: &row_major(data.targets()), predicted: &predicted }.scores()
     }
+}
+
+fn check_head_on(incidence: Incidence) -> Result<()> {
+    ensure!(
+        incidence.is_normal(),
+        Declined,
+        "the model has no physics, so it knows only a wave that arrives head on, and not one {incidence}"
+    );
+    Ok(())
 }
 
 /// The model's value for each row of `data`, inside the domain or not, in the data's own fixture.

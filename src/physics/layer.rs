@@ -1,15 +1,15 @@
-//! One slab or sheet.
+//! One slab, sheet or mesh.
 
 use std::sync::Arc;
 
 use num_complex::Complex64;
 
 use super::wave::{DB_PER_NEPER, Incidence, Wave, exp_minus_one};
-use super::{Permittivity, SchelkunoffSplit, finite, not_negative, positive};
+use super::{Element, Mesh, Permittivity, SchelkunoffSplit, finite, not_negative};
 use crate::Result;
 use crate::error::{ensure, error};
 
-/// A slab or a resistive sheet. Its values are checked when it is used.
+/// A slab, a resistive sheet or a wire mesh. Its values are checked when it is used.
 ///
 /// ```
 /// use emishield::physics::{Conductive, Layer};
@@ -34,6 +34,7 @@ enum Kind {
     Sheet {
         resistance_ohm: f64,
     },
+    Mesh(Mesh),
 }
 
 impl Layer {
@@ -58,6 +59,21 @@ impl Layer {
     /// A sheet much thinner than its skin depth, such as a metallised fabric, in ohms per square.
     pub fn sheet(resistance_ohm: f64) -> Self {
         Self(Kind::Sheet { resistance_ohm })
+    }
+
+    /// A square mesh of round wires that are bonded where they cross. An infinite conductivity gives perfect wires.
+    /// It declines a radius over a tenth of the pitch, and a pitch over half the wavelength in the slabs beside it.
+    ///
+    /// ```
+    /// use emishield::physics::{Itu, Layer, Stack};
+    ///
+    /// let mesh = |pitch_m| Layer::mesh(pitch_m, 0.25e-3, 5.8e7);
+    /// approx::assert_abs_diff_eq!(Stack::new([mesh(0.01)]).se_db(2.4e9)?, 10.91, epsilon = 0.01);
+    /// assert!(Stack::new([Layer::slab(0.1, Itu::CONCRETE), mesh(0.15)]).se_db(1e9).is_err());
+    /// # Ok::<(), emishield::Error>(())
+    /// ```
+    pub fn mesh(pitch_m: f64, radius_m: f64, conductivity_s_per_m: f64) -> Self {
+        Self(Kind::Mesh(Mesh { pitch_m, radius_m, conductivity_s_per_m }))
     }
 
     /// The depth in which a slab's field falls by e. Fails for one without loss.
@@ -89,17 +105,33 @@ impl Layer {
         })
     }
 
-    pub(super) fn pass(&self, wave: Wave, frequency_hz: f64) -> Result<Wave> {
-        if let Kind::Sheet { resistance_ohm } = self.0 {
-            return Ok(wave.through_sheet(positive(resistance_ohm, "the sheet resistance")?));
+    pub(crate) fn element(&self, frequency_hz: f64) -> Result<Element> {
+        match self.0 {
+            Kind::Sheet { resistance_ohm } => Ok(Element::Sheet { resistance_ohm }),
+            Kind::Mesh(mesh) => Ok(Element::Mesh(mesh)),
+            Kind::Slab { .. } => {
+                let (thickness_m, permittivity, permeability) = self.slab_at(frequency_hz)?;
+                Ok(Element::Slab { thickness_m, permittivity, permeability })
+            }
         }
-        let (thickness_m, permittivity, permeability) = self.slab_at(frequency_hz)?;
-        Ok(wave.through_slab(thickness_m, permittivity, permeability))
+    }
+
+    /// A slab of its material at another thickness.
+    pub(crate) fn with_thickness_at(&self, thickness_m: f64, frequency_hz: f64) -> Result<Element> {
+        let (_, permittivity, permeability) = self.slab_at(frequency_hz)?;
+        Ok(Element::Slab {
+            thickness_m: not_negative(thickness_m, "the thickness")?,
+            permittivity,
+            permeability,
+        })
     }
 
     pub(super) fn slab_at(&self, frequency_hz: f64) -> Result<(f64, Complex64, Complex64)> {
         let Kind::Slab { thickness_m, permittivity, permeability } = &self.0 else {
-            return Err(error!(Unsupported, "a sheet has no thickness or material; use a slab"));
+            return Err(error!(
+                Unsupported,
+                "a sheet or a mesh has no thickness or material; use a slab"
+            ));
         };
         let epsilon = permittivity.at(frequency_hz)?.checked("permittivity")?;
         let mu = match permeability {

@@ -14,16 +14,20 @@
 //! ```
 
 mod absorber;
+mod element;
 mod fixture;
 mod layer;
+mod mesh;
 mod permittivity;
 mod split;
 mod stack;
 pub(crate) mod wave;
 
 pub use absorber::{Absorption, ReflectionMap};
+pub(crate) use element::Element;
 pub use fixture::Fixture;
 pub use layer::Layer;
+pub(crate) use mesh::Mesh;
 pub use permittivity::{ColeCole, Conductive, Debye, Itu, Jonscher, Permittivity, Relative};
 pub use split::{PowerSplit, SchelkunoffSplit};
 pub use stack::Stack;

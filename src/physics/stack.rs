@@ -2,8 +2,8 @@
 
 use super::absorber::check_rising;
 use super::wave::{Incidence, Wave};
-use super::{Absorption, Layer, PowerSplit, finite};
-use crate::Result;
+use super::{Absorption, Element, Layer, PowerSplit, finite};
+use crate::{Error, Result};
 
 /// A wall or a laminate. The SEs of its layers do not add: two 10 Ω sheets give 31.7 dB touching,
 /// and 57.5 dB a quarter of a wave apart.
@@ -73,14 +73,18 @@ impl Stack {
 
     /// The wave at the front, from what lies `behind` the layers.
     fn wave(&self, frequency_hz: f64, behind: fn(Wave) -> Wave) -> Result<Wave> {
-        let pass = |wave, (index, layer): (usize, &Layer)| {
-            layer
-                .pass(wave, frequency_hz)
-                .map_err(|error| error.at(format_args!("layer {}", index + 1)))
-        };
-        self.layers
+        let wave = behind(Wave::new(frequency_hz, self.incidence)?);
+        let at_layer =
+            |place: usize| move |error: Error| error.at(format_args!("layer {}", place + 1));
+        let elements = self
+            .layers
             .iter()
             .enumerate()
-            .try_rfold(behind(Wave::new(frequency_hz, self.incidence)?), pass)
+            .map(|(place, layer)| layer.element(frequency_hz).map_err(at_layer(place)));
+        let elements = elements.collect::<Result<Vec<_>>>()?;
+        let pass = |wave: Wave, place| {
+            Ok(wave.through(Element::matrix(&elements, place, &wave).map_err(at_layer(place))?))
+        };
+        (0..elements.len()).try_rfold(wave, pass)
     }
 }

@@ -1,17 +1,24 @@
 //! A plane wave, followed back through layers from the far side.
 
 use std::f64::consts::{LOG10_E, TAU};
+use std::fmt;
 
 use num_complex::Complex64;
 
 use super::{LIGHT_SPEED, PowerSplit, VACUUM_IMPEDANCE, positive};
 use crate::Result;
 use crate::error::ensure;
+use crate::util::text;
 
 pub(crate) const DB_PER_NEPER: f64 = 20.0 * LOG10_E;
 
 /// How the wave arrives.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Incidence {
     /// Head on, as in free space or a coaxial holder.
@@ -34,23 +41,47 @@ pub enum Incidence {
     },
 }
 
+impl Incidence {
+    /// Whether the wave arrives head on, however that is written.
+    pub(crate) fn is_normal(self) -> bool {
+        matches!(self, Self::Normal | Self::Te { angle_deg: 0.0 } | Self::Tm { angle_deg: 0.0 })
+    }
+}
+
+impl fmt::Display for Incidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Te { angle_deg } if angle_deg > 0.0 => {
+                write!(f, "TE at {}°", text::statistic(angle_deg))
+            }
+            Self::Tm { angle_deg } if angle_deg > 0.0 => {
+                write!(f, "TM at {}°", text::statistic(angle_deg))
+            }
+            Self::Waveguide { cutoff_hz } => {
+                write!(f, "in a guide with a cut-off of {} GHz", text::statistic(cutoff_hz / 1e9))
+            }
+            _ => f.write_str("head on"),
+        }
+    }
+}
+
 /// The fields along the surface, scaled so that both are 1 in the transmitted wave.
 ///
 /// Each slab's growth e^(γt) is kept apart, in nepers, so no thickness overflows.
 #[derive(Clone, Copy)]
 pub(crate) struct Wave {
-    wavenumber: f64,
-    sine_squared: f64,
+    pub(super) wavenumber: f64,
+    pub(super) sine_squared: f64,
     cosine: f64,
-    transverse_magnetic: bool,
+    pub(super) transverse_magnetic: bool,
     electric: Complex64,
     magnetic: Complex64,
     nepers: f64,
 }
 
-/// [cosh γt, η·sinh γt; sinh γt/η, cosh γt], over e^(γt).
+/// A slab's [cosh γt, η·sinh γt; sinh γt/η, cosh γt] over e^(γt), or a sheet's [1, 0; 1/Z, 1].
 #[derive(Clone, Copy)]
-pub(super) struct SlabMatrix {
+pub(crate) struct Matrix {
     cosh: Complex64,
     series: Complex64,
     shunt: Complex64,
@@ -128,12 +159,12 @@ impl Wave {
     }
 
     #[inline]
-    pub(super) fn slab(
+    pub(crate) fn slab(
         &self,
         thickness_m: f64,
         permittivity: Complex64,
         permeability: Complex64,
-    ) -> SlabMatrix {
+    ) -> Matrix {
         let phase = self.propagation(permittivity, permeability) * thickness_m;
         let sinh = -0.5 * exp_minus_one(-2.0 * phase);
         // Written with sinh γt/γt, the matrix stays finite where γ is 0.
@@ -153,11 +184,11 @@ impl Wave {
         let second = common * oblique;
         let (series, shunt) =
             if self.transverse_magnetic { (second, first) } else { (first, second) };
-        SlabMatrix { cosh: 1.0 - sinh, series, shunt, nepers: phase.re }
+        Matrix { cosh: 1.0 - sinh, series, shunt, nepers: phase.re }
     }
 
     #[inline]
-    pub(super) fn through(self, SlabMatrix { cosh, series, shunt, nepers }: SlabMatrix) -> Self {
+    pub(crate) fn through(self, Matrix { cosh, series, shunt, nepers }: Matrix) -> Self {
         Self {
             electric: cosh * self.electric + series * self.magnetic,
             magnetic: shunt * self.electric + cosh * self.magnetic,
@@ -167,11 +198,15 @@ impl Wave {
         .rescaled()
     }
 
-    pub(super) fn through_sheet(self, resistance_ohm: f64) -> Self {
-        let impedance = VACUUM_IMPEDANCE
+    pub(super) fn sheet(&self, impedance_ohm: Complex64) -> Matrix {
+        let own = VACUUM_IMPEDANCE
             * if self.transverse_magnetic { self.cosine } else { 1.0 / self.cosine };
-        Self { magnetic: self.magnetic + self.electric * (impedance / resistance_ohm), ..self }
-            .rescaled()
+        Matrix {
+            cosh: Complex64::ONE,
+            series: Complex64::ZERO,
+            shunt: impedance_ohm.finv() * own,
+            nepers: 0.0,
+        }
     }
 
     /// Keeps the fields of a stack of many good reflectors from overflowing.

@@ -26,6 +26,7 @@ mod svg;
 pub use data::{against_frequency, against_input};
 pub use figure::Figure;
 pub use models::{
-    agreement, dependence, importance, predictions, search, split_agreement, study, training,
+    agreement, dependence, importance, predictions, search, split_agreement, study, trade_off,
+    training,
 };
 pub use specimens::{reflection_loss, reflection_map, shielding_bars, spectra, sweeps};

@@ -10,6 +10,7 @@ use super::style::{BLACK, Style, colour};
 use super::{Figure, against_frequency, against_input};
 use crate::Result;
 use crate::dataset::{Column, Samples, Split, aligned, number_in_order};
+use crate::design::Design;
 use crate::error::ensure;
 use crate::explain::{Importance, PartialDependence};
 use crate::metrics::Comparison;
@@ -259,6 +260,17 @@ pub fn predictions<N: Into<String>, R: AsRef<[f64]>>(
     let title = format!("Prediction and {}% interval", text::number(100.0 * level));
     let x = Scale { logarithmic: schema.frequency() == Some(input), ..Scale::of(column) };
     Ok(Figure::single(&title, x, Scale::of(schema.target()), bands))
+}
+
+/// The cost of the cheapest design against the SE that is required of it, from [`Requirement::trade_off`](crate::design::Requirement::trade_off).
+pub fn trade_off(designs: &[Design]) -> Figure {
+    let points = designs.iter().map(|design| (design.checks[0].limit, design.cost));
+    Figure::single(
+        "",
+        Scale::linear("Required SE (dB)"),
+        Scale::linear("Least cost"),
+        vec![Series::new("", Mark::MarkedLine, Style::distinct(0), points)],
+    )
 }
 
 /// Every figure of a study of these samples, each with a name that can be a file's.

@@ -18,6 +18,8 @@
 //! # Ok::<(), emishield::Error>(())
 //! ```
 
+#[cfg(feature = "train")]
+mod layer;
 mod material;
 mod posterior;
 mod properties;
@@ -26,8 +28,10 @@ mod terms;
 mod train;
 mod version_1;
 
+#[cfg(feature = "train")]
+pub(crate) use layer::LearntLayer;
 pub use material::LearntMaterial;
-pub(crate) use posterior::{GREATEST_LEVEL, Posterior};
+pub(crate) use posterior::{GREATEST_LEVEL, Posterior, Tails};
 #[cfg(feature = "train")]
 pub(crate) use train::Physical;
 #[cfg(feature = "train")]
@@ -38,11 +42,12 @@ use crate::Result;
 use crate::dataset::Schema;
 use crate::error::{ensure, error};
 use crate::model::{Domain, Predict, margins_of_bounds};
-use crate::physics::{Fixture, Permittivity, Relative};
+use crate::physics::wave::Wave;
+use crate::physics::{Fixture, Incidence, Permittivity, Relative};
 
 /// A homogeneous slab whose material depends on the other inputs, with intervals.
 ///
-/// It answers for a wall in free space, with the wave head on, whatever fixture it learnt from.
+/// It answers for a wall in free space, with the wave head on unless a [design](crate::design) asks for an angle, whatever fixture it learnt from.
 /// [The physical learner](crate::manual::physics#the-physical-learner) gives its equations.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Slab {
@@ -89,6 +94,17 @@ impl Slab {
     /// ```
     pub fn material(&self, row: &[f64]) -> Result<LearntMaterial> {
         self.predict_one(row)?;
+        let posterior = self.physical_posterior()?;
+        let frequency = posterior.layout.frequency;
+        Ok(LearntMaterial::new(
+            posterior,
+            row,
+            self.domain.ranges[frequency.input].map(|end| end * frequency.unit),
+        ))
+    }
+
+    /// The posterior, if its materials mean something.
+    pub(crate) fn physical_posterior(&self) -> Result<&Posterior> {
         let Body::Posterior { posterior, describes_data } = &self.body else {
             return Err(error!(
                 Unsupported,
@@ -100,12 +116,16 @@ impl Slab {
             Declined,
             "the slab formula does not describe the data, so the model knows no material"
         );
-        let frequency = posterior.layout.frequency;
-        Ok(LearntMaterial::new(
-            posterior,
-            row,
-            self.domain.ranges[frequency.input].map(|end| end * frequency.unit),
-        ))
+        Ok(posterior)
+    }
+
+    /// Fails for a wave at an angle that the model cannot answer for.
+    fn check_incidence(&self, incidence: Incidence) -> Result<()> {
+        if incidence.is_normal() {
+            Ok(())
+        } else {
+            Wave::new(f64::MAX, incidence).and(self.physical_posterior()).map(drop)
+        }
     }
 
     /// The permittivity of a row's [material](Self::material), at its frequency.
@@ -152,9 +172,32 @@ impl Predict for Slab {
     }
 
     fn bounds(&self, rows: &[f64], level: f64, bounds: &mut [[f64; 2]]) -> Result<()> {
+        self.bounds_at(Incidence::Normal, rows, level, bounds)
+    }
+
+    fn evaluate_at(&self, incidence: Incidence, rows: &[f64], values: &mut [f64]) -> Result<()> {
+        self.check_incidence(incidence)?;
+        let width = self.schema.inputs().len();
         match &self.body {
             Body::Posterior { posterior, .. } => {
-                posterior.bounds(self.schema.inputs().len(), rows, level, bounds)
+                posterior.typical.evaluate(&posterior.layout, incidence, width, rows, values)
+            }
+            Body::Version1(laws) => laws.evaluate(width, rows, values),
+        }
+        Ok(())
+    }
+
+    fn bounds_at(
+        &self,
+        incidence: Incidence,
+        rows: &[f64],
+        level: f64,
+        bounds: &mut [[f64; 2]],
+    ) -> Result<()> {
+        self.check_incidence(incidence)?;
+        match &self.body {
+            Body::Posterior { posterior, .. } => {
+                posterior.bounds(incidence, self.schema.inputs().len(), rows, level, bounds)
             }
             Body::Version1(_) => Err(error!(
                 Unsupported,

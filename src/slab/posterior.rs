@@ -10,11 +10,34 @@ use crate::error::ensure;
 use crate::model::check_level;
 use crate::numeric::distribution::normal_quantile;
 use crate::numeric::kernel::mixture;
-use crate::physics::Fixture;
 use crate::physics::wave::Wave;
+use crate::physics::{Fixture, Incidence};
 
 /// The draws say too little of tails beyond this.
 pub(crate) const GREATEST_LEVEL: f64 = 0.99;
+
+/// The two tails that an interval leaves out: each one's chance, and its standard normal value.
+pub(crate) struct Tails([(f64, f64); 2]);
+
+impl Tails {
+    pub(crate) fn at(level: f64) -> Result<Self> {
+        check_level(level)?;
+        ensure!(
+            level <= GREATEST_LEVEL,
+            TooFewSamples,
+            "the physical learner's draws support levels up to {GREATEST_LEVEL}, not {level}"
+        );
+        Ok(Self(
+            [(1.0 - level) / 2.0, (1.0 + level) / 2.0]
+                .map(|chance| (chance, normal_quantile(chance))),
+        ))
+    }
+
+    /// The interval of an even mixture of normal distributions, one for each draw.
+    pub(crate) fn of(&self, means: &[f64], deviations: &[f64]) -> [f64; 2] {
+        self.0.map(|(chance, z)| mixture::quantile(means, deviations, chance, z))
+    }
+}
 
 /// The thickness or the frequency among a row's inputs.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -41,10 +64,10 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// `None` if the fixture carries no wave at the row's frequency.
-    pub(super) fn point(&self, row: &[f64], fixture: Fixture) -> Option<Point> {
+    /// `None` if there is no such wave at the row's frequency.
+    pub(super) fn point(&self, row: &[f64], incidence: Incidence) -> Option<Point> {
         let frequency_hz = self.frequency.of(row);
-        let wave = Wave::new(frequency_hz, fixture.incidence()).ok()?;
+        let wave = Wave::new(frequency_hz, incidence).ok()?;
         Some(Point::new(
             wave,
             frequency_hz,
@@ -52,6 +75,13 @@ impl Layout {
             self.thickness.of(row),
             self.thickness.measured,
         ))
+    }
+
+    /// Whether two rows differ only in their thickness and frequency.
+    pub(super) fn have_one_mix(&self, a: &[f64], b: &[f64]) -> bool {
+        let is_of_the_point =
+            |input| input == self.frequency.input || input == self.thickness.input;
+        (0..a.len()).all(|input| a[input] == b[input] || is_of_the_point(input))
     }
 
     /// Visits each row, with what `of_mix` gives for it. A sweep repeats its mix, so that is asked
@@ -65,12 +95,7 @@ impl Layout {
     ) {
         let mut last: Option<(&[f64], M)> = None;
         for (row, place) in rows.zip(answers) {
-            let is_same_mix = |(earlier, _): &(&[f64], M)| {
-                let is_of_the_point =
-                    |input| input == self.frequency.input || input == self.thickness.input;
-                (0..row.len()).all(|input| earlier[input] == row[input] || is_of_the_point(input))
-            };
-            let known = last.take().filter(is_same_mix);
+            let known = last.take().filter(|(earlier, _)| self.have_one_mix(earlier, row));
             let (_, mix) = last.insert(known.unwrap_or_else(|| (row, of_mix(row))));
             *place = answer(row, mix);
         }
@@ -91,7 +116,7 @@ pub(super) struct Draw {
 }
 
 impl Draw {
-    fn deviation_db(&self, point: &Point, se_db: f64) -> f64 {
+    pub(super) fn deviation_db(&self, point: &Point, se_db: f64) -> f64 {
         let ripples: f64 =
             point.misfit_terms[RIPPLE..][..OWN_RIPPLES].iter().map(|term| term * term).sum();
         (self.flat_variance
@@ -144,7 +169,7 @@ impl Typical {
     pub(super) fn evaluate(
         &self,
         layout: &Layout,
-        fixture: Fixture,
+        incidence: Incidence,
         width: usize,
         rows: &[f64],
         values: &mut [f64],
@@ -155,7 +180,7 @@ impl Typical {
             |row| self.properties(layout, row),
             |row, properties| {
                 layout
-                    .point(row, fixture)
+                    .point(row, incidence)
                     .map_or(f64::NAN, |point| point.se_db(properties, self.physics))
             },
         );
@@ -178,7 +203,7 @@ impl Posterior {
         rows: &[f64],
         values: &mut [f64],
     ) {
-        self.typical.evaluate(&self.layout, fixture, width, rows, values);
+        self.typical.evaluate(&self.layout, fixture.incidence(), width, rows, values);
     }
 
     pub(crate) fn check(&self, schema: &Schema) -> Result<()> {
@@ -205,19 +230,13 @@ impl Posterior {
     /// Writes the equal-tailed interval of a new specimen's measurement in free space.
     pub(super) fn bounds(
         &self,
+        incidence: Incidence,
         width: usize,
         rows: &[f64],
         level: f64,
         bounds: &mut [[f64; 2]],
     ) -> Result<()> {
-        check_level(level)?;
-        ensure!(
-            level <= GREATEST_LEVEL,
-            TooFewSamples,
-            "the physical learner's draws support levels up to {GREATEST_LEVEL}, not {level}"
-        );
-        let tails = [(1.0 - level) / 2.0, (1.0 + level) / 2.0]
-            .map(|chance| (chance, normal_quantile(chance)));
+        let tails = Tails::at(level)?;
         let mut means = vec![0.0; self.draws.len()];
         let mut deviations = means.clone();
         self.layout.for_each_row(
@@ -225,21 +244,21 @@ impl Posterior {
             bounds,
             |row| self.properties(row),
             |row, properties| {
-                let Some(point) = self.layout.point(row, Fixture::FreeSpace) else {
+                let Some(point) = self.layout.point(row, incidence) else {
                     return [f64::NAN; 2];
                 };
                 for (index, (draw, properties)) in self.draws.iter().zip(properties).enumerate() {
                     means[index] = point.se_db(properties, draw.physics);
                     deviations[index] = draw.deviation_db(&point, means[index]);
                 }
-                tails.map(|(chance, z)| mixture::quantile(&means, &deviations, chance, z))
+                tails.of(&means, &deviations)
             },
         );
         Ok(())
     }
 
     /// Each draw's properties for a row's mix.
-    fn properties(&self, row: &[f64]) -> Vec<Properties> {
+    pub(super) fn properties(&self, row: &[f64]) -> Vec<Properties> {
         let values = self.layout.terms.values(row);
         let of_draw = |draw: &Draw| {
             let mut properties = [0.0; properties::COUNT];

@@ -166,9 +166,9 @@ impl Response {
 /// A thickness and a frequency, in a fixture.
 #[derive(Clone, Copy)]
 pub(super) struct Point {
-    wave: Wave,
+    pub(super) wave: Wave,
     frequency: Frequency,
-    thickness_m: f64,
+    pub(super) thickness_m: f64,
     /// τ.
     log_thickness: f64,
     /// What each property adds to the misfit.
@@ -240,7 +240,7 @@ impl Point {
         (slab_db + self.misfit_db(properties), slopes)
     }
 
-    fn response(&self, properties: &Properties, physics: Physics) -> Response {
+    pub(super) fn response(&self, properties: &Properties, physics: Physics) -> Response {
         let log_conductivity =
             properties[CONDUCTIVITY] + properties[CONDUCTIVITY_BY_THICKNESS] * self.log_thickness;
         self.frequency.response(properties, log_conductivity, physics.relaxation)
@@ -251,9 +251,15 @@ impl Point {
             .wave
             .through_slab(self.thickness_m, response.permittivity(), response.permeability())
             .se_db();
-        let Some(ceiling_db) = physics.ceiling_db else { return slab_db };
-        // The leak's power adds to the specimen's.
+        slab_db - physics.leak_db(slab_db)
+    }
+}
+
+impl Physics {
+    /// What the leak takes from a slab's SE, as its power adds to the specimen's.
+    pub(super) fn leak_db(self, slab_db: f64) -> f64 {
+        let Some(ceiling_db) = self.ceiling_db else { return 0.0 };
         let excess = (slab_db - ceiling_db) * LN_10 / 10.0;
-        slab_db - (excess.max(0.0) + (-excess.abs()).exp().ln_1p()) * 10.0 / LN_10
+        (excess.max(0.0) + (-excess.abs()).exp().ln_1p()) * 10.0 / LN_10
     }
 }

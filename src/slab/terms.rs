@@ -82,9 +82,18 @@ impl Terms {
 
     /// Adds each term's value, times its weight, to its property.
     pub(super) fn add_to(&self, properties: &mut Properties, values: &[f64], weights: &[f64]) {
+        // A run of terms of one property is summed in a register, which is faster than through memory.
+        let mut property = 0;
+        let mut sum = properties[property];
         for ((term, value), weight) in self.terms.iter().zip(values).zip(weights) {
-            properties[term.property] += value * weight;
+            if term.property != property {
+                properties[property] = sum;
+                property = term.property;
+                sum = properties[property];
+            }
+            sum += value * weight;
         }
+        properties[property] = sum;
     }
 
     /// Whether everything that is referred to exists, for rows of this width.

@@ -4,6 +4,7 @@
 
 mod accuracy;
 mod auto;
+mod campaigns;
 mod composition;
 mod dataset;
 mod design;
@@ -30,6 +31,7 @@ mod support;
 mod tables;
 mod touchstone;
 mod validation;
+mod walls;
 mod wide_sheets;
 #[cfg(feature = "xlsx")]
 mod workbooks;

@@ -80,6 +80,10 @@ impl Selection<'_> {
             "the table has no rows of data, and a model needs at least {}",
             parts.inputs.len() + 1
         );
+        self.build_rows(parts)
+    }
+
+    pub(super) fn build_rows(&self, parts: &Parts) -> Result<Dataset> {
         let data = match &parts.target {
             Target::Series(series) => self.spread(parts, self.readings_in_series(series)?)?,
             &Target::Column(target) => {

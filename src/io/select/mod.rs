@@ -14,7 +14,7 @@ pub use specimens::Specimens;
 use super::sheet::words::is_missing;
 use super::{Export, ExportReader, Table};
 use crate::Result;
-use crate::dataset::{Dataset, find_column};
+use crate::dataset::{Dataset, Samples, Schema, find_column};
 
 /// The choice of a table's target, inputs and groups.
 ///
@@ -137,6 +137,11 @@ impl Selection<'_> {
     /// several frequencies or replicates in its row.
     pub fn dataset(&self) -> Result<Dataset> {
         self.table.naming(|| self.build(&self.parts()?))
+    }
+
+    /// The columns of that dataset. A table that is only a header has these too.
+    pub fn schema(&self) -> Result<Schema> {
+        self.table.naming(|| Ok(self.build_rows(&self.parts()?)?.schema().clone()))
     }
 
     /// The dataset without the rows that have an empty or `n/a` cell in a chosen column, and the lines of those rows.

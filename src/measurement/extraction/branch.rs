@@ -50,7 +50,9 @@ pub(super) fn waves(sweep: &[Faces]) -> Vec<Wave<'_>> {
     let follows_transmission = sweep.iter().all(|faces| faces.transmission.norm_sqr() < 0.1);
     let mut waves: Vec<Wave<'_>> = Vec::with_capacity(sweep.len());
     let mut followed: Vec<(f64, f64)> = Vec::with_capacity(sweep.len());
-    for (position, faces) in sweep.iter().enumerate().filter(|(_, faces)| faces.passes_a_signal()) {
+    for (position, faces) in
+        sweep.iter().enumerate().filter(|&(position, _)| has_signal(sweep, position))
+    {
         let Faces { transmission, reflection, frequency_hz, .. } = *faces;
         // Of Γ's two roots, a passive material has the smaller.
         let sum = 1.0 + reflection * reflection - transmission * transmission;
@@ -80,6 +82,14 @@ pub(super) fn waves(sweep: &[Faces]) -> Vec<Wave<'_>> {
         }
     }
     waves
+}
+
+/// Among noise, a stray point that passes is lucky, and its phase cannot be followed from its neighbours'.
+fn has_signal(sweep: &[Faces], position: usize) -> bool {
+    let around =
+        &sweep[position.saturating_sub(SLOPE_POINTS)..sweep.len().min(position + SLOPE_POINTS + 1)];
+    sweep[position].passes_a_signal()
+        && 2 * around.iter().filter(|faces| faces.passes_a_signal()).count() > around.len()
 }
 
 /// The phase to expect at the next frequency. A slope is trusted only as far ahead as it reaches back, and a little more.

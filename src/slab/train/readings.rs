@@ -48,7 +48,7 @@ impl Readings {
         let inputs = |row: usize| data.inputs().row(row).to_vec();
         let reading = |row: usize| Reading {
             point: layout
-                .point(&inputs(row), data.fixture())
+                .point(&inputs(row), data.fixture().incidence())
                 .expect("a dataset's frequencies pass through its fixture"),
             se_db: data.targets()[row],
         };

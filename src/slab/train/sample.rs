@@ -184,7 +184,7 @@ impl Sampled {
             let typical = Typical::of(&means[FORGETTING_STEPS..]);
             typical.evaluate(
                 &self.prior.layout,
-                test.fixture(),
+                test.fixture().incidence(),
                 test.inputs().ncols(),
                 &row_major(test.inputs()),
                 &mut values,

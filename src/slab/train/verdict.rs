@@ -55,8 +55,9 @@ fn departures(Posterior { layout, typical, .. }: &Posterior, data: &Dataset) -> 
         &mut each,
         |row| typical.properties(layout, row),
         |row, properties| {
-            let misfit_db =
-                layout.point(row, data.fixture()).map_or(0.0, |point| point.misfit_db(properties));
+            let misfit_db = layout
+                .point(row, data.fixture().incidence())
+                .map_or(0.0, |point| point.misfit_db(properties));
             [properties[CONDUCTIVITY_BY_THICKNESS], misfit_db]
         },
     );

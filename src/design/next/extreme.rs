@@ -1,0 +1,179 @@
+//! Mixes of the greatest expected improvement on the best so far (Jones, Schonlau and Welch 1998).
+
+use std::f64::consts::{SQRT_2, TAU};
+
+use super::{LEVEL, Next, Suggestion, with_caution};
+use crate::Result;
+use crate::dataset::{Dataset, Samples, rows_by_label};
+use crate::design::condition::Band;
+use crate::design::evolve::Effort;
+use crate::design::line;
+use crate::design::requirement::band_in;
+use crate::design::space::Space;
+use crate::error::{ensure, error};
+use crate::model::{Interval, Predict};
+use crate::util::text;
+
+/// The frequencies over which a mix is judged.
+const POINTS: usize = 9;
+/// The level of one standard deviation either way.
+const ONE_DEVIATION: f64 = 0.6827;
+
+/// Judges mixes by a model, at their worst over a band.
+struct Judge<'a> {
+    model: &'a dyn Predict,
+    /// 1 if higher is better, and -1 if lower is.
+    sign: f64,
+    band: Option<Band>,
+}
+
+impl Judge<'_> {
+    /// The row at the frequency where its prediction is worst, and that prediction.
+    fn at_worst(&self, row: &[f64]) -> (Vec<f64>, f64) {
+        let at =
+            |input: usize, frequency| [&row[..input], &[frequency], &row[input + 1..]].concat();
+        let rows: Vec<_> = self.band.map_or_else(
+            || vec![row.to_vec()],
+            |band| {
+                line::geometric(band.ends, POINTS)
+                    .into_iter()
+                    .map(|own| at(band.input, own))
+                    .collect()
+            },
+        );
+        let mut values = vec![0.0; rows.len()];
+        self.model.evaluate(&rows.concat(), &mut values);
+        rows.into_iter()
+            .zip(values)
+            .min_by(|(_, a), (_, b)| (self.sign * a).total_cmp(&(self.sign * b)))
+            .expect("there is a row")
+    }
+
+    fn interval(&self, row: &[f64], level: f64) -> Result<(Vec<f64>, Interval)> {
+        let (row, value) = self.at_worst(row);
+        ensure!(value.is_finite(), Numerical, "the model has no finite value here");
+        let mut bounds = [[0.0; 2]];
+        self.model.bounds(&row, level, &mut bounds)?;
+        Ok((row, Interval::new(value, bounds[0])?))
+    }
+
+    fn prospect(&self, row: &[f64], best: f64) -> Result<Prospect> {
+        let (_, Interval { value, lower, upper }) = self.interval(row, ONE_DEVIATION)?;
+        let deviation = if self.sign > 0.0 { upper - value } else { value - lower };
+        Ok(Prospect {
+            lead: self.sign * (value - best),
+            deviation: deviation.max(f64::MIN_POSITIVE),
+        })
+    }
+}
+
+/// A normal distribution of by how much a mix beats the best so far.
+struct Prospect {
+    lead: f64,
+    deviation: f64,
+}
+
+impl Prospect {
+    fn chance(&self) -> f64 {
+        0.5 * libm::erfc(-self.lead / (self.deviation * SQRT_2))
+    }
+
+    /// The logarithm of the expected improvement, which still ranks mixes that have next to no chance.
+    fn log_gain(&self) -> f64 {
+        let z = (self.lead / self.deviation).clamp(-1e100, 1e100);
+        let log_density = -0.5 * (z * z + TAU.ln());
+        if z < -6.0 {
+            self.deviation.ln() + log_density - (z * z + 3.0).ln()
+        } else {
+            (self.lead * self.chance() + self.deviation * log_density.exp()).ln()
+        }
+    }
+}
+
+impl Next {
+    pub(super) fn towards_extreme(
+        &self,
+        model: &dyn Predict,
+        data: &Dataset,
+        sign: f64,
+    ) -> Result<Vec<Suggestion>> {
+        let mut space = Space::default();
+        space.join(model, false)?;
+        space.limit(&self.limits)?;
+        let as_measured = |input: usize| {
+            Some(Band {
+                input,
+                ends: space.inputs[input].measured.filter(|_| !space.is_limited(input))?,
+            })
+        };
+        let band = self
+            .band_hz
+            .as_ref()
+            .map(|band_hz| band_in(&space, model, band_hz))
+            .transpose()?
+            .or_else(|| as_measured(space.frequency?));
+        band.iter().try_for_each(|band| space.hold_frequency(band.input, band.ends[0]))?;
+        let fixed = space
+            .frequency
+            .and_then(|input| Some(Band { input, ends: space.inputs[input].limits? }));
+        let (bounds, mut candidates) = self.choices(&mut space)?;
+        let judge = Judge { model, sign, band: band.or(fixed) };
+
+        // The model's own values stand for the specimens, so that one lucky measurement is not the mark to beat.
+        let specimens = rows_by_label(&data.specimens());
+        let fitted =
+            specimens.iter().map(|rows| judge.at_worst(&data.inputs().row(rows[0]).to_vec()).1);
+        let best = fitted
+            .max_by(|a, b| (sign * a).total_cmp(&(sign * b)))
+            .ok_or_else(|| error!(TooFewSamples, "there are no specimens; make a first plan"))?;
+        // About half the spacing of so many mixes, if they filled the space.
+        let reach = 0.5
+            * ((specimens.len() + self.count) as f64)
+                .powf(-1.0 / bounds.count_free().max(1) as f64);
+
+        let mut rows: Vec<Vec<f64>> = Vec::new();
+        let mut batch = Vec::new();
+        while batch.len() < self.count
+            && candidates.as_ref().is_none_or(|candidates| !candidates.rows.is_empty())
+        {
+            // A mix beside one that is already in the batch would tell the same thing again.
+            let log_novelty = |row: &[f64]| {
+                rows.iter()
+                    .map(|other| (-(-(bounds.distance(row, other) / reach).powi(2)).exp_m1()).ln())
+                    .sum::<f64>()
+            };
+            let merit = |row: &[f64], _: Option<&f64>| {
+                Some(-judge.prospect(row, best).ok()?.log_gain() - log_novelty(row))
+                    .filter(|merit| !merit.is_nan())
+            };
+            let row = bounds.best(
+                candidates.as_ref().map(|candidates| &candidates.rows[..]),
+                Effort::ROUGH,
+                merit,
+            );
+            if rows.contains(&row) {
+                break;
+            }
+            let prospect = judge
+                .prospect(&row, best)
+                .map_err(|error| error.at("no mix within these limits has an answer"))?;
+            let (at_worst, range) = judge.interval(&row, LEVEL)?;
+            let reason = format!(
+                "{}: it has a chance of {}% of beating the best so far, {}, and the expected gain is {}",
+                if prospect.lead > 0.0 { "promising" } else { "uncertain" },
+                (100.0 * prospect.chance()).round(),
+                text::statistic(best),
+                text::statistic(prospect.log_gain().exp())
+            );
+            batch.push(Suggestion {
+                candidate: candidates.as_mut().map(|candidates| candidates.take(&row)),
+                range: Some(range),
+                reason: with_caution(reason, &space, &at_worst),
+                row: at_worst,
+                columns: space.columns.clone(),
+            });
+            rows.push(row);
+        }
+        Ok(batch)
+    }
+}

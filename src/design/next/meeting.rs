@@ -1,0 +1,110 @@
+//! Mixes that close in on the cheapest one that meets a requirement.
+//!
+//! A design is dearer than it need be by the model's doubt at that very design. So each mix of a
+//! batch is the cheapest with some chance of meeting the requirement, from even to very safe. They lie on
+//! both sides of the design that will be built.
+
+use super::{LEVEL, Next, Suggestion, with_caution};
+use crate::Result;
+use crate::design::condition::{Condition, Reading};
+use crate::design::evolve::Effort;
+use crate::design::search::{Choice, Search};
+use crate::design::{Design, Requirement, line};
+use crate::model::{Interval, Predict};
+use crate::util::text;
+
+/// The safest mix of a batch is so many standard deviations clear: a chance of 99%.
+const CLEAREST: f64 = 2.326;
+/// The chance that goes with the lower bound at [`LEVEL`].
+const SAFE: f64 = 0.5 + LEVEL / 2.0;
+/// The least distance between two mixes of a batch of up to ten, as a share of the free ranges.
+const APART: f64 = 0.02;
+
+impl Next {
+    pub(super) fn towards_meeting(
+        &self,
+        model: &dyn Predict,
+        requirement: &Requirement,
+        specimens: usize,
+    ) -> Result<Vec<Suggestion>> {
+        let mut requirement =
+            self.band_hz.iter().cloned().fold(requirement.clone(), Requirement::band_hz);
+        requirement.limits.extend(self.limits.iter().cloned());
+        let mut search = requirement.search(model, false)?;
+        let (bounds, mut candidates) = self.choices(&mut search.space)?;
+        let apart =
+            if candidates.is_some() { 0.0 } else { APART * (10.0 / self.count as f64).min(1.0) };
+
+        let mut rows: Vec<Vec<f64>> = Vec::new();
+        let mut batch = Vec::new();
+        for chance in chances(self.count, specimens) {
+            // A conformal model of few mixes has no interval for the safest.
+            let has_interval = |condition: &Condition<'_>| {
+                chance <= SAFE || condition.model.bounds(&[], 2.0 * chance - 1.0, &mut []).is_ok()
+            };
+            let chance = if search.conditions.iter().all(has_interval) { chance } else { SAFE };
+            let is_open =
+                |row: &[f64]| rows.iter().all(|other| bounds.distance(row, other) > apart);
+            let listed = candidates.as_ref().map(|candidates| &candidates.rows[..]);
+            if listed.is_some_and(<[_]>::is_empty) {
+                break;
+            }
+            let (row, design) = search.run(
+                Choice {
+                    bounds: &bounds,
+                    candidates: listed,
+                    effort: Effort::ROUGH,
+                    is_open: &is_open,
+                },
+                Reading::with_chance(chance),
+            )?;
+            if !is_open(&row) {
+                break;
+            }
+            batch.push(Suggestion {
+                candidate: candidates.as_mut().map(|candidates| candidates.take(&row)),
+                range: Some(range(model, &design)?),
+                reason: with_caution(reason(&search, &design, chance), &search.space, &design.row),
+                row: design.row,
+                columns: design.columns,
+            });
+            rows.push(row);
+        }
+        Ok(batch)
+    }
+}
+
+/// Chances from even to the safest, in even steps of the standard deviation, with the middle ones first.
+/// Batches of one or two take their turns among three, as the specimens grow.
+fn chances(count: usize, specimens: usize) -> Vec<f64> {
+    let mut deviations = line::even([0.0, CLEAREST], count.max(3));
+    deviations.sort_by(|a, b| (a - CLEAREST / 2.0).abs().total_cmp(&(b - CLEAREST / 2.0).abs()));
+    deviations.rotate_left(if count < 3 { specimens % 3 } else { 0 });
+    deviations
+        .into_iter()
+        .take(count)
+        .map(|z| 0.5 * libm::erfc(-z / std::f64::consts::SQRT_2))
+        .collect()
+}
+
+/// What a specimen of the design would measure, head on.
+fn range(model: &dyn Predict, design: &Design) -> Result<Interval> {
+    let row = &design.row[..model.schema().inputs().len()];
+    let (mut value, mut bounds) = ([0.0], [[0.0; 2]]);
+    model.evaluate(row, &mut value);
+    model.bounds(row, LEVEL, &mut bounds)?;
+    Interval::new(value[0], bounds[0])
+}
+
+fn reason(search: &Search<'_>, design: &Design, chance: f64) -> String {
+    let chance = (100.0 * chance).round();
+    let limits = if search.conditions.len() > 1 { "each limit" } else { "the requirement" };
+    if design.is_met {
+        format!(
+            "the cheapest new mix with a chance of {chance}% or more of meeting {limits}; it costs {}",
+            text::statistic(design.cost)
+        )
+    } else {
+        format!("no new mix has a chance of {chance}% of meeting {limits}, and this comes nearest")
+    }
+}

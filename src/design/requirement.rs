@@ -1,0 +1,443 @@
+//! What a design must do, what may change, and what it costs.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::Design;
+use super::condition::{Band, Condition, Reading, Variation};
+use super::evolve::Effort;
+use super::search::{Choice, CostFunction, Search};
+use super::space::{Limit, Space};
+use crate::dataset::Unit;
+use crate::error::{ensure, error};
+use crate::model::Predict;
+use crate::physics::Incidence;
+use crate::util::{limits, parallel, text};
+use crate::{ErrorKind, Result};
+
+#[derive(Clone)]
+struct Cost {
+    /// The inputs that the function takes, or `None` for the whole row.
+    inputs: Option<Vec<String>>,
+    function: Arc<CostFunction>,
+}
+
+/// A limit on what another model predicts.
+#[derive(Clone)]
+struct Property {
+    model: Arc<dyn Predict>,
+    limit: f64,
+    is_upper_limit: bool,
+}
+
+/// The SE that a design must reach, what may change, and what it costs.
+///
+/// An input that is neither fixed nor bounded is free over its measured range. The requirement is held
+/// against the lower bound of the model's interval, in the worst case and at the design's printed values.
+/// The search is differential evolution with a fixed seed: repeatable, but with no proof of the optimum.
+#[derive(Clone)]
+#[must_use]
+pub struct Requirement {
+    se_db: f64,
+    cost: Cost,
+    band_hz: Option<RangeInclusive<f64>>,
+    pub(super) limits: Vec<(String, Limit)>,
+    level: Option<f64>,
+    /// More bands, each with its SE.
+    other_bands: Vec<(RangeInclusive<f64>, f64)>,
+    angles_deg: Option<RangeInclusive<f64>>,
+    tolerances: Vec<(String, f64)>,
+    properties: Vec<Property>,
+}
+
+impl Requirement {
+    /// At least `se_db`, with the least of the named input.
+    pub fn new(se_db: f64, least_of: &str) -> Self {
+        Self::with_cost_of(se_db, [least_of], |[amount]| amount)
+    }
+
+    /// At least `se_db`, at the least of any cost of the named inputs.
+    ///
+    /// ```
+    /// use emishield::{design::Requirement, model::Domain, prelude::*};
+    ///
+    /// let schema = Schema::new(["fibre_pct", "thickness_mm"], "se_db")?;
+    /// let plane = Linear::new(schema, Domain::new([0.5..=2.0, 10.0..=40.0])?, 0.0, vec![10.0, 0.5])?;
+    /// let wall = Requirement::with_cost_of(30.0, ["thickness_mm", "fibre_pct"], |[mm, fibre]| mm * (1.0 + fibre));
+    /// assert_eq!(wall.without_margin().solve(&plane)?.value("fibre_pct")?, 2.0);
+    /// # Ok::<(), emishield::Error>(())
+    /// ```
+    pub fn with_cost_of<const N: usize>(
+        se_db: f64,
+        inputs: [&str; N],
+        cost: impl Fn([f64; N]) -> f64 + Send + Sync + 'static,
+    ) -> Self {
+        let mut requirement =
+            Self::with_cost(se_db, move |values| cost(std::array::from_fn(|place| values[place])));
+        requirement.cost.inputs = Some(inputs.map(str::to_owned).into());
+        requirement
+    }
+
+    /// At least `se_db`, at the least of any cost of a row of inputs. The row's frequency is the band's first.
+    pub fn with_cost(se_db: f64, cost: impl Fn(&[f64]) -> f64 + Send + Sync + 'static) -> Self {
+        Self {
+            se_db,
+            cost: Cost { inputs: None, function: Arc::new(cost) },
+            band_hz: None,
+            limits: Vec::new(),
+            level: Some(0.9),
+            other_bands: Vec::new(),
+            angles_deg: None,
+            tolerances: Vec::new(),
+            properties: Vec::new(),
+        }
+    }
+
+    /// Sets the band over which the worst SE counts. A model with a frequency needs this, or the frequency fixed.
+    pub fn band_hz(self, band_hz: RangeInclusive<f64>) -> Self {
+        Self { band_hz: Some(band_hz), ..self }
+    }
+
+    /// Adds another band, with an SE of its own.
+    pub fn and_band_hz(mut self, band_hz: RangeInclusive<f64>, se_db: f64) -> Self {
+        self.other_bands.push((band_hz, se_db));
+        self
+    }
+
+    /// Holds the SE at every angle from the normal in this range, in both polarisations. A model without physics declines that.
+    pub fn angles_deg(self, angles_deg: RangeInclusive<f64>) -> Self {
+        Self { angles_deg: Some(angles_deg), ..self }
+    }
+
+    /// Holds every limit wherever an input is built within this much of its value, in the model's unit.
+    pub fn tolerance(mut self, input: &str, size: f64) -> Self {
+        self.tolerances.push((input.to_owned(), size));
+        self
+    }
+
+    /// Also holds another model's target at or above a limit, by the lower bound of its own interval.
+    /// Its inputs are matched by name, and any that the main model lacks join the design.
+    ///
+    /// ```
+    /// use emishield::{design::Requirement, model::Domain, prelude::*};
+    ///
+    /// let shield = Linear::new(Schema::new(["fibre_pct", "thickness_mm"], "se_db")?, Domain::new([0.0..=2.0, 10.0..=60.0])?, 0.0, vec![10.0, 0.5])?;
+    /// let strength = Linear::new(Schema::new(["fibre_pct"], "strength_mpa")?, Domain::new([0.0..=2.0])?, 50.0, vec![-10.0])?;
+    /// let design = Requirement::new(30.0, "thickness_mm").and_at_least(40.0, strength).without_margin().solve(&shield)?;
+    /// approx::assert_abs_diff_eq!(design.value("thickness_mm")?, 40.0, epsilon = 0.1); // at 1% of fibre
+    /// # Ok::<(), emishield::Error>(())
+    /// ```
+    pub fn and_at_least(mut self, limit: f64, model: impl Predict + 'static) -> Self {
+        self.properties.push(Property { model: Arc::new(model), limit, is_upper_limit: false });
+        self
+    }
+
+    /// The same for a target that must stay at or below a limit.
+    pub fn and_at_most(mut self, limit: f64, model: impl Predict + 'static) -> Self {
+        self.properties.push(Property { model: Arc::new(model), limit, is_upper_limit: true });
+        self
+    }
+
+    /// Fixes an input, in the model's unit.
+    pub fn fix(self, input: &str, value: f64) -> Self {
+        self.bound(input, value..=value)
+    }
+
+    /// Fixes a category.
+    pub fn fix_level(mut self, input: &str, level: &str) -> Self {
+        self.limits.push((input.to_owned(), Limit::Level(level.to_owned())));
+        self
+    }
+
+    /// Keeps an input within bounds, in the model's unit. They may lead out of the measured range, as far
+    /// as the model answers, and the design then says so.
+    pub fn bound(mut self, input: &str, bounds: RangeInclusive<f64>) -> Self {
+        self.limits.push((input.to_owned(), Limit::Between(*bounds.start(), *bounds.end())));
+        self
+    }
+
+    /// Sets the level of the two-sided interval whose lower bound is used. The default is 0.9.
+    pub fn level(self, level: f64) -> Self {
+        Self { level: Some(level), ..self }
+    }
+
+    /// Designs on the prediction itself, with no margin for its error. A model without intervals needs this.
+    pub fn without_margin(self) -> Self {
+        Self { level: None, ..self }
+    }
+
+    /// The cheapest design that meets the requirement. Fails as [`OutOfReach`](ErrorKind::OutOfReach)
+    /// if none does, naming the limits that clash, and as [`Declined`](ErrorKind::Declined) if the model answers for no design at all.
+    pub fn solve(&self, model: &dyn Predict) -> Result<Design> {
+        let design = self.nearest(model)?;
+        if design.is_met {
+            return Ok(design);
+        }
+        let values = design
+            .values()
+            .map(|(name, value)| format!("{name} = {value}"))
+            .collect::<Vec<_>>()
+            .join(", ");
+        if let [only] = &design.checks[..] {
+            let [required, worst] = [text::number(only.limit), text::statistic(only.worst)];
+            return Err(error!(
+                OutOfReach,
+                "{required} dB is out of reach; the nearest design gives {worst} dB, with {values} ({only})"
+            ));
+        }
+        let failures = design
+            .checks
+            .iter()
+            .filter(|check| !check.is_met())
+            .map(|check| check.to_string())
+            .collect::<Vec<_>>()
+            .join("; ");
+        Err(error!(
+            OutOfReach,
+            "{}; the nearest design, with {values}, fails at {failures}",
+            self.clash(model, &design)?
+        ))
+    }
+
+    /// The same or, if the requirement is out of reach, the design that comes nearest to it.
+    pub fn nearest(&self, model: &dyn Predict) -> Result<Design> {
+        self.run(&self.search(model, true)?)
+    }
+
+    /// The cheapest design for each of these levels of SE that can be reached, in rising order. Other bands and properties keep their limits.
+    pub fn trade_off(
+        &self,
+        model: &dyn Predict,
+        levels_db: impl IntoIterator<Item = f64>,
+    ) -> Result<Vec<Design>> {
+        let mut levels_db: Vec<_> = levels_db.into_iter().take(limits::BATCH + 1).collect();
+        ensure!(
+            (1..=limits::BATCH).contains(&levels_db.len()),
+            InvalidSetting,
+            "a trade-off takes 1 to {} levels",
+            limits::BATCH
+        );
+        levels_db.sort_by(f64::total_cmp);
+        let at_level = |place: usize| Self { se_db: levels_db[place], ..self.clone() };
+        let mut designs = parallel::map(levels_db.len(), |place| at_level(place).nearest(model))
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?;
+        designs.retain(|design| design.is_met);
+        if designs.is_empty() {
+            at_level(0).solve(model).map(|design| vec![design])
+        } else {
+            Ok(designs)
+        }
+    }
+
+    fn run(&self, search: &Search<'_>) -> Result<Design> {
+        let reading = self.level.map_or(Reading::Prediction, Reading::Cautious);
+        let (_, design) = search.run(
+            Choice {
+                bounds: &search.space.bounds()?,
+                candidates: None,
+                effort: Effort::FULL,
+                is_open: &|_| true,
+            },
+            reading,
+        )?;
+        Ok(design)
+    }
+
+    /// Names limits that cannot be met together, none of which can be left out.
+    fn clash(&self, model: &dyn Predict, nearest: &Design) -> Result<String> {
+        let mut clashing: Vec<_> = (0..nearest.checks.len()).collect();
+        for dropped in (0..nearest.checks.len()).rev() {
+            let rest: Vec<_> = clashing.iter().copied().filter(|&own| own != dropped).collect();
+            let mut search = self.search(model, true)?;
+            let mut places = 0..;
+            search.conditions.retain(|_| places.next().is_some_and(|place| rest.contains(&place)));
+            if !rest.is_empty() && !self.run(&search)?.is_met {
+                clashing = rest;
+            }
+        }
+        let wanted = |&place: &usize| {
+            let band = [&self.band_hz]
+                .into_iter()
+                .flatten()
+                .chain(self.other_bands.iter().map(|(band, _)| band))
+                .nth(place);
+            let from_to = |band: &RangeInclusive<f64>| {
+                format!(
+                    " from {} to {} GHz",
+                    text::number(band.start() / 1e9),
+                    text::number(band.end() / 1e9)
+                )
+            };
+            nearest.checks[place].wanted() + &band.map(from_to).unwrap_or_default()
+        };
+        let names = clashing.iter().map(wanted).collect::<Vec<_>>().join(" and ");
+        Ok(if clashing.len() > 1 {
+            format!("{names} cannot be met together")
+        } else {
+            format!("{names} is out of reach")
+        })
+    }
+
+    /// The checked conditions. Unless it `keeps_to_domain`, the search may go wherever the caller's bounds do.
+    pub(super) fn search<'a>(
+        &'a self,
+        model: &'a dyn Predict,
+        keeps_to_domain: bool,
+    ) -> Result<Search<'a>> {
+        let mut space = Space::default();
+        let sources: Arc<[_]> = space.join(model, keeps_to_domain)?.into();
+        let others = self
+            .properties
+            .iter()
+            .map(|property| space.join(&*property.model, keeps_to_domain))
+            .collect::<Result<Vec<_>>>()?;
+        space.limit(&self.limits)?;
+        ensure!(
+            self.band_hz.is_some() || self.other_bands.is_empty(),
+            InvalidSetting,
+            "another band needs the first to be set"
+        );
+        let band =
+            self.band_hz.as_ref().map(|band_hz| band_in(&space, model, band_hz)).transpose()?;
+        band.iter().try_for_each(|band| space.hold_frequency(band.input, band.ends[0]))?;
+        let tolerances = self.checked_tolerances(&space)?;
+        let variations: Vec<_> =
+            self.checked_angles(model)?.into_iter().chain(tolerances.iter().copied()).collect();
+
+        let of_se = |band, limit| Condition {
+            model,
+            sources: sources.clone(),
+            limit,
+            sign: 1.0,
+            band,
+            variations: variations.clone(),
+            keeps_to_domain,
+        };
+        let mut conditions = vec![of_se(band, self.se_db)];
+        for (band_hz, se_db) in &self.other_bands {
+            conditions.push(of_se(Some(band_in(&space, model, band_hz)?), *se_db));
+        }
+        for (Property { model, limit, is_upper_limit }, sources) in
+            self.properties.iter().zip(others)
+        {
+            let takes = |input: usize| sources.iter().any(|source| source.input == input);
+            let is_felt = |variation: &&Variation| matches!(variation, Variation::Tolerance { input, .. } if takes(*input));
+            conditions.push(Condition {
+                model: &**model,
+                limit: *limit,
+                sign: if *is_upper_limit { -1.0 } else { 1.0 },
+                band: band.filter(|band| takes(band.input)),
+                variations: tolerances.iter().filter(is_felt).copied().collect(),
+                sources: sources.into(),
+                keeps_to_domain,
+            });
+        }
+        conditions.iter().try_for_each(|condition| self.check_condition(condition))?;
+
+        let inputs: Vec<_> = match &self.cost.inputs {
+            Some(names) => names.iter().map(|name| space.position(name)).collect::<Result<_>>()?,
+            None => (0..space.columns.len()).collect(),
+        };
+        let function = self.cost.function.clone();
+        let cost = move |row: &[f64]| {
+            function(&inputs.iter().map(|&input| row[input]).collect::<Vec<_>>())
+        };
+        Ok(Search { conditions, space, cost: Box::new(cost) })
+    }
+
+    fn check_condition(&self, condition: &Condition<'_>) -> Result<()> {
+        let target = condition.model.schema().target().name();
+        ensure!(
+            condition.limit.is_finite(),
+            InvalidSetting,
+            "the limit of {target} must be finite, not {}",
+            condition.limit
+        );
+        let Some(level) = self.level else { return Ok(()) };
+        condition.model.bounds(&[], level, &mut []).map_err(|cause| match cause.kind() {
+            ErrorKind::Unsupported => error!(
+                Unsupported,
+                "{target}: {cause}; or design without a margin for the model's error"
+            ),
+            _ => cause,
+        })
+    }
+
+    fn checked_angles(&self, model: &dyn Predict) -> Result<Option<Variation>> {
+        let Some(angles_deg) = &self.angles_deg else { return Ok(None) };
+        let [least, greatest] = [*angles_deg.start(), *angles_deg.end()];
+        ensure!(
+            0.0 <= least && least <= greatest && greatest < 90.0,
+            InvalidSetting,
+            "the angles must rise from 0 and stay under 90 degrees, not {angles_deg:?}"
+        );
+        model.evaluate_at(Incidence::Te { angle_deg: greatest }, &[], &mut [])?;
+        Ok(Some(Variation::Angle([least, greatest])))
+    }
+
+    fn checked_tolerances(&self, space: &Space) -> Result<Vec<Variation>> {
+        ensure!(
+            self.tolerances.len() <= limits::TOLERANCES,
+            TooLarge,
+            "there are more tolerances than the limit of {}",
+            limits::TOLERANCES
+        );
+        let mut seen = Vec::new();
+        let checked = |(name, size): &(String, f64)| {
+            let input = space.position(name)?;
+            ensure!(
+                size.is_finite() && *size >= 0.0,
+                InvalidSetting,
+                "the tolerance of {name} must be finite and not negative, not {size}"
+            );
+            ensure!(
+                !space.columns[input].is_category()
+                    && space.frequency != Some(input)
+                    && !seen.contains(&input),
+                InvalidSetting,
+                "{name} is a category or the frequency, or has a tolerance already"
+            );
+            seen.push(input);
+            Ok(Variation::Tolerance { input, size: *size })
+        };
+        self.tolerances.iter().map(checked).collect()
+    }
+}
+
+/// A band in the unit of the main model's frequency.
+pub(super) fn band_in(
+    space: &Space,
+    model: &dyn Predict,
+    band_hz: &RangeInclusive<f64>,
+) -> Result<Band> {
+    let (input, _) = model.schema().frequency_in_hz()?;
+    let conversion = space.columns[input]
+        .unit()
+        .and_then(|unit| Unit::conversion("Hz", unit))
+        .expect("it converts to hertz");
+    // Twelve digits undo the rounding of a change of unit, which could take an end out of the range.
+    let [least, greatest] =
+        [*band_hz.start(), *band_hz.end()].map(|hz| text::rounded(conversion.apply(hz), 12));
+    ensure!(
+        least > 0.0 && least <= greatest && greatest.is_finite(),
+        InvalidSetting,
+        "the band must be finite, rising and above 0 Hz, not {band_hz:?}"
+    );
+    Ok(Band { input, ends: [least, greatest] })
+}
+
+impl fmt::Debug for Requirement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Requirement")
+            .field("se_db", &self.se_db)
+            .field("band_hz", &self.band_hz)
+            .field("limits", &self.limits)
+            .field("level", &self.level)
+            .field("other_bands", &self.other_bands)
+            .field("angles_deg", &self.angles_deg)
+            .field("tolerances", &self.tolerances)
+            .finish_non_exhaustive()
+    }
+}
