@@ -232,6 +232,11 @@ impl Dataset {
         }
     }
 
+    /// The inputs of one row.
+    pub(crate) fn row(&self, row: usize) -> &[f64] {
+        self.inputs.row(row).to_slice().expect("the inputs are row-major")
+    }
+
     /// The values of an input or, one past the inputs, of the target.
     pub(crate) fn values(&self, column: usize) -> ArrayView1<'_, f64> {
         if column < self.inputs.ncols() { self.inputs.column(column) } else { self.targets.view() }

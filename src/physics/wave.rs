@@ -70,9 +70,9 @@ impl fmt::Display for Incidence {
 /// Each slab's growth e^(γt) is kept apart, in nepers, so no thickness overflows.
 #[derive(Clone, Copy)]
 pub(crate) struct Wave {
-    pub(super) wavenumber: f64,
-    pub(super) sine_squared: f64,
-    cosine: f64,
+    pub(crate) wavenumber: f64,
+    pub(crate) sine_squared: f64,
+    pub(crate) cosine: f64,
     pub(super) transverse_magnetic: bool,
     electric: Complex64,
     magnetic: Complex64,
@@ -104,6 +104,7 @@ impl Wave {
         }
     }
 
+    #[inline]
     pub(crate) fn new(frequency_hz: f64, incidence: Incidence) -> Result<Self> {
         let normal = Self::normal(positive(frequency_hz, "the frequency in Hz")?);
         let (sine, cosine) = match incidence {

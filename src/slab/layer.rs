@@ -1,8 +1,9 @@
 //! A learnt mix as one layer among others, with each material that the data allows.
 
 use super::posterior::Posterior;
-use super::properties::{Physics, Point, Properties};
-use crate::physics::wave::Matrix;
+use super::properties::{Conditions, Materials};
+use crate::numeric::kernel::Eight;
+use crate::physics::wave::{Matrix, Wave};
 use crate::physics::{Element, Incidence};
 
 /// One mix, at any thickness and frequency.
@@ -10,9 +11,9 @@ pub(crate) struct LearntLayer<'a> {
     posterior: &'a Posterior,
     /// The row that gave the mix.
     row: Vec<f64>,
-    typical: Properties,
+    typical: Box<Materials>,
     /// Worked out when they are first needed.
-    draws: Vec<Properties>,
+    draws: Vec<Materials>,
 }
 
 /// How one material turns out.
@@ -29,7 +30,7 @@ impl<'a> LearntLayer<'a> {
         Self {
             posterior,
             row: row.to_vec(),
-            typical: posterior.typical.properties(&posterior.layout, row),
+            typical: Box::new(posterior.typical.properties(&posterior.layout, row).map(Eight::all)),
             draws: Vec::new(),
         }
     }
@@ -38,43 +39,37 @@ impl<'a> LearntLayer<'a> {
         self.posterior.layout.have_one_mix(&self.row, row)
     }
 
-    /// The typical material at a row of this mix, and its correction. `None` if there is no such wave.
-    pub(crate) fn typical(&self, row: &[f64], incidence: Incidence) -> Option<(Element, f64)> {
-        let point = self.posterior.layout.point(row, incidence)?;
-        let physics = self.posterior.typical.physics;
-        let response = point.response(&self.typical, physics);
-        let element = Element::Slab {
-            thickness_m: point.thickness_m,
-            permittivity: response.permittivity(),
-            permeability: response.permeability(),
-        };
-        let leak_db = physics.ceiling_db.map_or(0.0, |_| {
-            physics.leak_db(point.wave.through(matrix(&point, &self.typical, physics)).se_db())
-        });
-        Some((element, point.misfit_db(&self.typical) - leak_db))
+    /// The typical material at a row of this mix, and its correction.
+    pub(crate) fn typical(&self, row: &[f64], incidence: Incidence) -> (Element, f64) {
+        let Posterior { layout, typical, .. } = self.posterior;
+        let point = layout.points(&[row], incidence);
+        let [[permittivity, permeability], ..] =
+            point.constants(&self.typical, typical.physics.relaxation);
+        let shielding = point.shielding(&self.typical, &Conditions::of(&[typical.physics]));
+        let thickness_m = layout.thickness.of(row);
+        (Element::Slab { thickness_m, permittivity, permeability }, shielding.correction_db[0])
     }
 
-    /// Each draw's outcome there.
-    pub(crate) fn draws(&mut self, row: &[f64], incidence: Incidence) -> Option<Vec<Outcome>> {
-        let point = self.posterior.layout.point(row, incidence)?;
+    /// Each draw's outcome there, for the `wave` of that incidence.
+    pub(crate) fn draws(&mut self, row: &[f64], incidence: Incidence, wave: &Wave) -> Vec<Outcome> {
+        let Posterior { layout, typical, draws } = self.posterior;
         if self.draws.is_empty() {
-            self.draws = self.posterior.properties(&self.row);
+            self.draws = draws.materials(layout, &self.row);
         }
-        let outcomes = self.posterior.draws.iter().zip(&self.draws).map(|(draw, properties)| {
-            let matrix = matrix(&point, properties, draw.physics);
-            let slab_db = point.wave.through(matrix).se_db();
-            let correction_db = point.misfit_db(properties) - draw.physics.leak_db(slab_db);
-            Outcome {
-                matrix,
-                correction_db,
-                deviation_db: draw.deviation_db(&point, slab_db + correction_db),
-            }
-        });
-        Some(outcomes.collect())
+        let point = layout.points(&[row], incidence);
+        let mut outcomes = Vec::with_capacity(draws.each.len());
+        for (materials, (shielding, deviation_db)) in
+            self.draws.iter().zip(draws.at(&point, &self.draws))
+        {
+            let constants = point.constants(materials, typical.physics.relaxation);
+            outcomes.extend(constants.into_iter().enumerate().map(
+                |(lane, [permittivity, permeability])| Outcome {
+                    matrix: wave.slab(layout.thickness.of(row), permittivity, permeability),
+                    correction_db: shielding.correction_db[lane],
+                    deviation_db: deviation_db[lane],
+                },
+            ));
+        }
+        outcomes
     }
-}
-
-fn matrix(point: &Point, properties: &Properties, physics: Physics) -> Matrix {
-    let response = point.response(properties, physics);
-    point.wave.slab(point.thickness_m, response.permittivity(), response.permeability())
 }

@@ -1,11 +1,13 @@
 //! A learnt mix, as a material for a layer.
 
+use num_complex::Complex64;
+
+use super::formula::Frequencies;
 use super::posterior::Posterior;
-use super::properties::{
-    CONDUCTIVITY, CONDUCTIVITY_BY_THICKNESS, Frequency, LogRange, Physics, Properties, Response,
-};
+use super::properties::{CONDUCTIVITY, CONDUCTIVITY_BY_THICKNESS, LogRange, Physics, Properties};
 use crate::Result;
 use crate::error::ensure;
+use crate::numeric::kernel::Eight;
 use crate::physics::{Permittivity, Relative};
 use crate::util::text;
 
@@ -31,7 +33,8 @@ impl LearntMaterial {
         Self { properties, physics: typical.physics, measured: layout.frequency.measured, band_hz }
     }
 
-    fn response(&self, frequency_hz: f64) -> Result<Response> {
+    /// ε and μ.
+    fn constants(&self, frequency_hz: f64) -> Result<[Complex64; 2]> {
         let [least, greatest] = self.band_hz;
         ensure!(
             (least..=greatest).contains(&frequency_hz),
@@ -41,20 +44,21 @@ impl LearntMaterial {
             text::number(least),
             text::number(greatest)
         );
-        Ok(Frequency::new(frequency_hz, self.measured).response(
-            &self.properties,
-            self.properties[CONDUCTIVITY],
+        let frequencies = Frequencies::new(Eight::all(frequency_hz), self.measured);
+        Ok(frequencies.constants(
+            &self.properties.map(Eight::all),
+            &Eight::ZERO,
             self.physics.relaxation,
-        ))
+        )[0])
     }
 }
 
 impl Permittivity for LearntMaterial {
     fn at(&self, frequency_hz: f64) -> Result<Relative> {
-        Ok(Relative::of(self.response(frequency_hz)?.permittivity()))
+        Ok(Relative::of(self.constants(frequency_hz)?[0]))
     }
 
     fn permeability_at(&self, frequency_hz: f64) -> Result<Relative> {
-        Ok(Relative::of(self.response(frequency_hz)?.permeability()))
+        Ok(Relative::of(self.constants(frequency_hz)?[1]))
     }
 }

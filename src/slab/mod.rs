@@ -18,8 +18,12 @@
 //! # Ok::<(), emishield::Error>(())
 //! ```
 
+mod conduction;
+mod draws;
+mod formula;
 #[cfg(feature = "train")]
 mod layer;
+mod layout;
 mod material;
 mod posterior;
 mod properties;

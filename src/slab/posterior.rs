@@ -1,16 +1,13 @@
 //! What is known of the material after training: draws from its posterior.
 
-use super::properties::{
-    self, CONDUCTIVITY, LogRange, OWN_RIPPLES, Physics, Point, Properties, RIPPLE, ripple_growth,
-};
-use super::terms::{Conduction, Terms};
+use super::draws::{Draw, Draws, Typical};
+use super::layout::{LastMix, Layout};
 use crate::Result;
 use crate::dataset::Schema;
 use crate::error::ensure;
 use crate::model::check_level;
 use crate::numeric::distribution::normal_quantile;
 use crate::numeric::kernel::mixture;
-use crate::physics::wave::Wave;
 use crate::physics::{Fixture, Incidence};
 
 /// The draws say too little of tails beyond this.
@@ -39,159 +36,11 @@ impl Tails {
     }
 }
 
-/// The thickness or the frequency among a row's inputs.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(super) struct Axis {
-    pub(super) input: usize,
-    /// The size of its unit, in metres or hertz.
-    pub(super) unit: f64,
-    pub(super) measured: LogRange,
-}
-
-impl Axis {
-    pub(super) fn of(&self, row: &[f64]) -> f64 {
-        row[self.input] * self.unit
-    }
-}
-
-/// How a row is read.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(super) struct Layout {
-    pub(super) thickness: Axis,
-    pub(super) frequency: Axis,
-    #[serde(flatten)]
-    pub(super) terms: Terms,
-}
-
-impl Layout {
-    /// `None` if there is no such wave at the row's frequency.
-    pub(super) fn point(&self, row: &[f64], incidence: Incidence) -> Option<Point> {
-        let frequency_hz = self.frequency.of(row);
-        let wave = Wave::new(frequency_hz, incidence).ok()?;
-        Some(Point::new(
-            wave,
-            frequency_hz,
-            self.frequency.measured,
-            self.thickness.of(row),
-            self.thickness.measured,
-        ))
-    }
-
-    /// Whether two rows differ only in their thickness and frequency.
-    pub(super) fn have_one_mix(&self, a: &[f64], b: &[f64]) -> bool {
-        let is_of_the_point =
-            |input| input == self.frequency.input || input == self.thickness.input;
-        (0..a.len()).all(|input| a[input] == b[input] || is_of_the_point(input))
-    }
-
-    /// Visits each row, with what `of_mix` gives for it. A sweep repeats its mix, so that is asked
-    /// for only when the mix changes.
-    pub(super) fn for_each_row<M, T>(
-        &self,
-        rows: std::slice::ChunksExact<'_, f64>,
-        answers: &mut [T],
-        of_mix: impl Fn(&[f64]) -> M,
-        mut answer: impl FnMut(&[f64], &M) -> T,
-    ) {
-        let mut last: Option<(&[f64], M)> = None;
-        for (row, place) in rows.zip(answers) {
-            let known = last.take().filter(|(earlier, _)| self.have_one_mix(earlier, row));
-            let (_, mix) = last.insert(known.unwrap_or_else(|| (row, of_mix(row))));
-            *place = answer(row, mix);
-        }
-    }
-}
-
-/// One way that a new specimen may turn out, given the data.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(super) struct Draw {
-    pub(super) conduction: Conduction,
-    pub(super) physics: Physics,
-    pub(super) weights: Vec<f64>,
-    /// The variance in dB² that scatter adds at every frequency, and to each of a specimen's own ripples.
-    pub(super) flat_variance: f64,
-    pub(super) ripple_variance: f64,
-    /// The variance that it adds for each dB² of the SE.
-    pub(super) relative_variance: f64,
-}
-
-impl Draw {
-    pub(super) fn deviation_db(&self, point: &Point, se_db: f64) -> f64 {
-        let ripples: f64 =
-            point.misfit_terms[RIPPLE..][..OWN_RIPPLES].iter().map(|term| term * term).sum();
-        (self.flat_variance
-            + self.ripple_variance * ripple_growth(se_db).powi(2) * ripples
-            + self.relative_variance * se_db * se_db)
-            .sqrt()
-    }
-}
-
-/// The middle of the posterior, which gives the prediction.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(super) struct Typical {
-    /// Their logarithms are averaged.
-    pub(super) conductions: Vec<Conduction>,
-    pub(super) physics: Physics,
-    pub(super) weights: Vec<f64>,
-}
-
-impl Typical {
-    /// The mean of some draws, with their median ceiling.
-    pub(super) fn of(draws: &[Draw]) -> Self {
-        let mut weights = vec![0.0; draws[0].weights.len()];
-        for draw in draws {
-            weights
-                .iter_mut()
-                .zip(&draw.weights)
-                .for_each(|(mean, weight)| *mean += weight / draws.len() as f64);
-        }
-        let mut ceilings: Vec<_> =
-            draws.iter().filter_map(|draw| draw.physics.ceiling_db).collect();
-        ceilings.sort_by(f64::total_cmp);
-        Self {
-            conductions: draws.iter().map(|draw| draw.conduction).collect(),
-            physics: Physics {
-                ceiling_db: ceilings.get(draws.len() / 2).copied(),
-                ..draws[0].physics
-            },
-            weights,
-        }
-    }
-
-    pub(super) fn properties(&self, layout: &Layout, row: &[f64]) -> Properties {
-        let mut properties = [0.0; properties::COUNT];
-        let each = self.conductions.iter().map(|conduction| conduction.log_conductivity(row));
-        properties[CONDUCTIVITY] = each.sum::<f64>() / self.conductions.len() as f64;
-        layout.terms.add_to(&mut properties, &layout.terms.values(row), &self.weights);
-        properties
-    }
-
-    pub(super) fn evaluate(
-        &self,
-        layout: &Layout,
-        incidence: Incidence,
-        width: usize,
-        rows: &[f64],
-        values: &mut [f64],
-    ) {
-        layout.for_each_row(
-            rows.chunks_exact(width),
-            values,
-            |row| self.properties(layout, row),
-            |row, properties| {
-                layout
-                    .point(row, incidence)
-                    .map_or(f64::NAN, |point| point.se_db(properties, self.physics))
-            },
-        );
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Posterior {
     pub(super) layout: Layout,
     pub(super) typical: Typical,
-    pub(super) draws: Vec<Draw>,
+    pub(super) draws: Draws,
 }
 
 impl Posterior {
@@ -207,11 +56,16 @@ impl Posterior {
     }
 
     pub(crate) fn check(&self, schema: &Schema) -> Result<()> {
-        let Self { layout: Layout { thickness, frequency, terms }, typical, draws } = self;
+        let Self {
+            layout: Layout { thickness, frequency, terms },
+            typical,
+            draws: Draws { each: draws, .. },
+        } = self;
         let width = schema.inputs().len();
         let is_sound = |draw: &Draw| {
             draw.weights.len() == terms.terms.len()
                 && draw.conduction.fits(width)
+                && draw.physics.relaxation == typical.physics.relaxation
                 && draw.flat_variance > 0.0
                 && draw.ripple_variance.min(draw.relative_variance) >= 0.0
         };
@@ -219,7 +73,7 @@ impl Posterior {
             && (frequency.input, frequency.unit) == schema.frequency_in_hz()?
             && terms.fit(width)
             && typical.weights.len() == terms.terms.len()
-            && typical.conductions.iter().all(|conduction| conduction.fits(width))
+            && typical.conductions.each.iter().all(|conduction| conduction.fits(width))
             && !draws.is_empty()
             && draws.len().is_multiple_of(8)
             && draws.iter().all(is_sound);
@@ -237,35 +91,20 @@ impl Posterior {
         bounds: &mut [[f64; 2]],
     ) -> Result<()> {
         let tails = Tails::at(level)?;
-        let mut means = vec![0.0; self.draws.len()];
-        let mut deviations = means.clone();
-        self.layout.for_each_row(
-            rows.chunks_exact(width),
-            bounds,
-            |row| self.properties(row),
-            |row, properties| {
-                let Some(point) = self.layout.point(row, incidence) else {
-                    return [f64::NAN; 2];
-                };
-                for (index, (draw, properties)) in self.draws.iter().zip(properties).enumerate() {
-                    means[index] = point.se_db(properties, draw.physics);
-                    deviations[index] = draw.deviation_db(&point, means[index]);
-                }
-                tails.of(&means, &deviations)
-            },
-        );
+        let (mut means, mut deviations) = (Vec::new(), Vec::new());
+        let mut last = LastMix(None);
+        for (row, bounds) in rows.chunks_exact(width).zip(bounds) {
+            let materials = last.get(&self.layout, row, || self.draws.materials(&self.layout, row));
+            means.clear();
+            deviations.clear();
+            for (shielding, deviation_db) in
+                self.draws.at(&self.layout.points(&[row], incidence), materials)
+            {
+                means.extend(shielding.se_db.0);
+                deviations.extend(deviation_db.0);
+            }
+            *bounds = tails.of(&means, &deviations);
+        }
         Ok(())
-    }
-
-    /// Each draw's properties for a row's mix.
-    pub(super) fn properties(&self, row: &[f64]) -> Vec<Properties> {
-        let values = self.layout.terms.values(row);
-        let of_draw = |draw: &Draw| {
-            let mut properties = [0.0; properties::COUNT];
-            properties[CONDUCTIVITY] = draw.conduction.log_conductivity(row);
-            self.layout.terms.add_to(&mut properties, &values, &draw.weights);
-            properties
-        };
-        self.draws.iter().map(of_draw).collect()
     }
 }

@@ -1,8 +1,9 @@
 //! The functions of a mix that the weights multiply.
 
 use std::f64::consts::PI;
+use std::ops::{Add, Mul};
 
-use super::properties::{self, Properties};
+use super::properties;
 
 /// The cosines reach this far past the data, which spans -1 to 1, so that they need not be level at its ends.
 const REACH: f64 = 1.3;
@@ -66,13 +67,17 @@ impl Terms {
     /// Each term's value for a row.
     pub(super) fn values(&self, row: &[f64]) -> Vec<f64> {
         let amounts: Vec<_> = self.amounts.iter().map(|amount| amount.of(row)).collect();
+        let cosines: Vec<_> =
+            amounts.iter().map(|amount| (PI * (amount / REACH + 1.0) / 2.0).cos()).collect();
         let value = |term: &Term| match term.shape {
             Shape::Constant => 1.0,
             Shape::Slope { amount } => amounts[amount],
             Shape::Bend { amount, order } => {
-                let order = f64::from(order);
-                ((order + 1.0) * PI * (amounts[amount] / REACH + 1.0) / 2.0).cos()
-                    / (order * order.sqrt())
+                // cos((order + 1)·θ), by Chebyshev's recurrence.
+                let first = cosines[amount];
+                let (_, cosine) = (0..order)
+                    .fold((1.0, first), |(previous, own), _| (own, 2.0 * first * own - previous));
+                cosine / (f64::from(order) * f64::from(order).sqrt())
             }
             Shape::Product { amounts: [first, second] } => amounts[first] * amounts[second],
             Shape::Level { input, level } => f64::from(row[input] == level as f64),
@@ -80,18 +85,26 @@ impl Terms {
         self.terms.iter().map(value).collect()
     }
 
-    /// Adds each term's value, times its weight, to its property.
-    pub(super) fn add_to(&self, properties: &mut Properties, values: &[f64], weights: &[f64]) {
+    /// Adds each term's value, times its weight, to its property. The weights may be numbers or vectors.
+    #[inline(always)]
+    pub(super) fn add_to<T>(
+        &self,
+        properties: &mut [T; properties::COUNT],
+        values: &[f64],
+        weights: &[T],
+    ) where
+        T: Copy + Add<Output = T> + Mul<f64, Output = T>,
+    {
         // A run of terms of one property is summed in a register, which is faster than through memory.
         let mut property = 0;
         let mut sum = properties[property];
-        for ((term, value), weight) in self.terms.iter().zip(values).zip(weights) {
+        for ((term, &value), &weight) in self.terms.iter().zip(values).zip(weights) {
             if term.property != property {
                 properties[property] = sum;
                 property = term.property;
                 sum = properties[property];
             }
-            sum += value * weight;
+            sum = sum + weight * value;
         }
         properties[property] = sum;
     }
@@ -107,75 +120,5 @@ impl Terms {
         };
         self.amounts.iter().all(|amount| amount.input < width)
             && self.terms.iter().all(|term| term.property < properties::COUNT && is_sound(term))
-    }
-}
-
-/// The part of ln σ that physics suggests, to which the terms are added.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Conduction {
-    /// None is known.
-    Unknown,
-    Percolation(Percolation),
-    /// σ is what was measured, and a `floor` for the losses that direct current does not show.
-    Measured {
-        input: usize,
-        unit_s_per_m: f64,
-        floor: f64,
-    },
-}
-
-/// A filler conducts once it passes a threshold, and then saturates. With u = ((x - `threshold`)/`span`)^`exponent`,
-/// σ ∝ `floor` + u/(1 + `saturation`·u).
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(super) struct Percolation {
-    pub(super) input: usize,
-    pub(super) partner: Option<Partner>,
-    pub(super) threshold: f64,
-    pub(super) span: f64,
-    pub(super) exponent: f64,
-    pub(super) saturation: f64,
-    pub(super) floor: f64,
-}
-
-/// An input that makes a loading count for more or less, as a fibre's aspect ratio does: x is
-/// multiplied by (its value/`usual`)^`power`.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-pub(super) struct Partner {
-    pub(super) input: usize,
-    pub(super) usual: f64,
-    pub(super) power: f64,
-}
-
-impl Percolation {
-    fn log_conductivity(&self, row: &[f64]) -> f64 {
-        let worth = self
-            .partner
-            .map_or(1.0, |partner| (row[partner.input] / partner.usual).powf(partner.power));
-        let network =
-            ((row[self.input] * worth - self.threshold).max(0.0) / self.span).powf(self.exponent);
-        (self.floor + network / (1.0 + self.saturation * network)).ln()
-    }
-}
-
-impl Conduction {
-    pub(super) fn log_conductivity(&self, row: &[f64]) -> f64 {
-        match *self {
-            Self::Unknown => 0.0,
-            Self::Percolation(law) => law.log_conductivity(row),
-            Self::Measured { input, unit_s_per_m, floor } => {
-                (floor + row[input] * unit_s_per_m).ln()
-            }
-        }
-    }
-
-    pub(super) fn fits(&self, width: usize) -> bool {
-        match *self {
-            Self::Unknown => true,
-            Self::Percolation(law) => {
-                law.input < width && law.partner.is_none_or(|partner| partner.input < width)
-            }
-            Self::Measured { input, .. } => input < width,
-        }
     }
 }

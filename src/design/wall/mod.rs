@@ -126,8 +126,7 @@ impl Wall {
                 let posterior = model.physical_posterior()?;
                 let mix =
                     mixes[place].insert(known.unwrap_or_else(|| LearntLayer::new(posterior, &own)));
-                let (element, correction_db) =
-                    mix.typical(&own, incidence).expect("the wave was checked");
+                let (element, correction_db) = mix.typical(&own, incidence);
                 resolved.correction_db += correction_db;
                 resolved.learnt.push((place, own));
                 Ok(element)
@@ -168,7 +167,7 @@ impl Wall {
         tails: &Tails,
     ) -> [f64; 2] {
         let outcomes = |(place, row): &(usize, Vec<f64>)| {
-            Some((*place, mixes[*place].as_mut()?.draws(row, incidence)?))
+            Some((*place, mixes[*place].as_mut()?.draws(row, incidence, &resolved.wave)))
         };
         let layers: Vec<_> = resolved.learnt.iter().filter_map(outcomes).collect();
         let mut matrices = resolved.matrices.clone();

@@ -11,7 +11,11 @@ thread_local!(static FACTOR: Cell<Vec<f64>> = const { Cell::new(Vec::new()) });
 /// Overwrites `values` with (A + diag(shift))⁻¹·values. `upper` is A's upper triangle, row-major.
 pub(crate) fn solve(level: Level, upper: &[f64], shift: &[f64], values: &mut [f64]) -> bool {
     dispatch!(level, simd => {
-        with_factor(simd, upper, shift, false, #[inline(always)] |factor| factor.substitute(simd, values))
+        with_factor(simd, upper, shift, false, #[inline(always)] |factor| {
+            let (lower, work) = factor.lower();
+            lower.forward(simd, work, values);
+            lower.backward(simd, work, values);
+        })
     })
 }
 
@@ -62,6 +66,34 @@ struct Factor<'a> {
     stride: usize,
 }
 
+/// The sizes of a [`Factor`].
+#[derive(Clone, Copy)]
+struct Extent {
+    order: usize,
+    padded: usize,
+    stride: usize,
+}
+
+impl Extent {
+    #[inline(always)]
+    fn new<S: Simd>(_: S, order: usize, invert: bool) -> Self {
+        let padded = order.next_multiple_of(S::f64s::LEN);
+        // An odd number of cache lines keeps a row's entries out of each other's cache sets.
+        let stride = (if invert { 2 * padded } else { padded }).next_multiple_of(8) | 8;
+        Self { order, padded, stride }
+    }
+
+    /// The memory that it takes, with room to align it.
+    fn len(self) -> usize {
+        self.stride * (self.padded + 2) + 8
+    }
+}
+
+/// Where the first cache line of some memory starts.
+fn aligned_start(memory: &[f64]) -> usize {
+    memory.as_ptr().align_offset(64).min(8)
+}
+
 #[inline(always)]
 fn with_factor<S: Simd>(
     simd: S,
@@ -70,45 +102,105 @@ fn with_factor<S: Simd>(
     invert: bool,
     finish: impl FnOnce(&mut Factor<'_>),
 ) -> bool {
-    let (order, len) = (shift.len(), S::f64s::LEN);
-    let padded = order.next_multiple_of(len);
-    // An odd number of cache lines keeps a row's entries out of each other's cache sets.
-    let stride = (if invert { 2 * padded } else { padded }).next_multiple_of(8) | 8;
+    let extent = Extent::new(simd, shift.len(), invert);
     with_scratch(
         &FACTOR,
-        stride * (padded + 2) + 8,
+        extent.len(),
         0.0,
         #[inline(always)]
-        |scratch| {
-            let start = scratch.as_ptr().align_offset(64).min(8);
-            let (pivots, rest) = scratch[start..].split_at_mut(stride);
-            let (spare, columns) = rest.split_at_mut(stride);
-            let mut factor = Factor {
-                columns: &mut columns[..stride * padded],
-                pivots,
-                spare,
-                order,
-                padded,
-                stride,
+        |memory| {
+            let Some(mut factor) = Factor::of(simd, memory, extent, upper, shift, invert) else {
+                return false;
             };
-            factor.fill(simd, upper, shift, invert);
-            for first in (0..padded).step_by(len) {
-                let Some(corner) = factor.corner(simd, first) else { return false };
-                factor.panels(simd, first, &corner, first + len..padded);
-                if invert {
-                    factor.panels(simd, first, &corner, padded..padded + first + len);
-                }
-            }
             finish(&mut factor);
             true
         },
     )
 }
 
+/// L, where L·Lᵀ = A, kept for many solutions.
+pub(crate) struct Root {
+    memory: Vec<f64>,
+    extent: Extent,
+}
+
+impl Root {
+    /// Of A + diag(shift), if that is positive definite. `upper` is A's upper triangle, row-major.
+    pub(crate) fn of(upper: &[f64], shift: &[f64]) -> Option<Self> {
+        dispatch!(Level::new(), simd => {
+            let extent = Extent::new(simd, shift.len(), false);
+            let mut memory = vec![0.0; extent.len()];
+            Factor::of(simd, &mut memory, extent, upper, shift, false)?;
+            Some(Self { memory, extent })
+        })
+    }
+
+    fn lower(&self) -> Lower<'_> {
+        let Extent { order, padded, stride } = self.extent;
+        let memory = &self.memory[aligned_start(&self.memory)..];
+        Lower { columns: &memory[2 * stride..], pivots: &memory[..order], padded, stride }
+    }
+
+    /// ln |A|.
+    pub(crate) fn log_determinant(&self) -> f64 {
+        -2.0 * self.lower().pivots.iter().map(|pivot| pivot.ln()).sum::<f64>()
+    }
+
+    /// L⁻¹·x, whose squared length is xᵀ·A⁻¹·x.
+    pub(crate) fn whiten(&self, x: &[f64]) -> Vec<f64> {
+        let (mut values, mut work) = (x.to_vec(), vec![0.0; self.extent.padded]);
+        dispatch!(Level::new(), simd => self.lower().forward(simd, &mut work, &mut values));
+        values
+    }
+
+    /// L⁻ᵀ·x. For a standard normal x, its covariance is A⁻¹.
+    pub(crate) fn colour(&self, x: &[f64]) -> Vec<f64> {
+        let (mut values, mut work) = (x.to_vec(), vec![0.0; self.extent.padded]);
+        dispatch!(Level::new(), simd => self.lower().backward(simd, &mut work, &mut values));
+        values
+    }
+}
+
 /// A diagonal block of L, by columns, with reciprocals on its diagonal.
 type Corner = [[f64; 8]; 8];
 
-impl Factor<'_> {
+impl<'a> Factor<'a> {
+    #[inline(always)]
+    fn of<S: Simd>(
+        simd: S,
+        memory: &'a mut [f64],
+        Extent { order, padded, stride }: Extent,
+        upper: &[f64],
+        shift: &[f64],
+        invert: bool,
+    ) -> Option<Self> {
+        let len = S::f64s::LEN;
+        let start = aligned_start(memory);
+        let (pivots, rest) = memory[start..].split_at_mut(stride);
+        let (spare, columns) = rest.split_at_mut(stride);
+        let mut factor =
+            Self { columns: &mut columns[..stride * padded], pivots, spare, order, padded, stride };
+        factor.fill(simd, upper, shift, invert);
+        for first in (0..padded).step_by(len) {
+            let corner = factor.corner(simd, first)?;
+            factor.panels(simd, first, &corner, first + len..padded);
+            if invert {
+                factor.panels(simd, first, &corner, padded..padded + first + len);
+            }
+        }
+        Some(factor)
+    }
+
+    /// L, and working memory for its solutions.
+    #[inline(always)]
+    fn lower(&mut self) -> (Lower<'_>, &mut [f64]) {
+        let Self { columns, pivots, spare, order, padded, stride } = self;
+        (
+            Lower { columns, pivots: &pivots[..*order], padded: *padded, stride: *stride },
+            &mut spare[..*padded],
+        )
+    }
+
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S, upper: &[f64], shift: &[f64], invert: bool) {
         let order = self.order;
@@ -199,6 +291,10 @@ impl Factor<'_> {
         mut rows: std::ops::Range<usize>,
     ) {
         let len = S::f64s::LEN;
+        while rows.len() >= 3 * len && rows.len() != 4 * len {
+            self.panel::<S, 3>(simd, rows.start, first, corner);
+            rows.start += 3 * len;
+        }
         while rows.len() >= 2 * len {
             self.panel::<S, 2>(simd, rows.start, first, corner);
             rows.start += 2 * len;
@@ -231,26 +327,56 @@ impl Factor<'_> {
             }
         }
     }
+}
 
-    /// Solves L·y = values, then Lᵀ·x = y.
+/// A finished [`Factor`].
+struct Lower<'a> {
+    columns: &'a [f64],
+    pivots: &'a [f64],
+    padded: usize,
+    stride: usize,
+}
+
+impl Lower<'_> {
+    /// Solves L·x = values, a vector's worth of unknowns at a time.
     #[inline(always)]
-    fn substitute<S: Simd>(&mut self, simd: S, values: &mut [f64]) {
+    fn forward<S: Simd>(&self, simd: S, work: &mut [f64], values: &mut [f64]) {
         let (len, stride) = (S::f64s::LEN, self.stride);
-        let work = &mut self.spare[..self.padded];
-        work.fill(0.0);
-        work[..self.order].copy_from_slice(values);
-        for (j, value) in values.iter_mut().enumerate() {
-            *value = work[j] * self.pivots[j];
-            let start = j / len * len;
-            for (to, from) in work[start..]
-                .chunks_exact_mut(len)
-                .zip(self.columns[j * stride + start..].chunks_exact(len))
-            {
-                S::f64s::from_slice(simd, from)
-                    .mul_add(-*value, S::f64s::from_slice(simd, to))
-                    .store_slice(to);
+        work[..values.len()].copy_from_slice(values);
+        work[values.len()..].fill(0.0);
+        for first in (0..self.padded).step_by(len) {
+            let columns = &self.columns[first * stride..][..len * stride];
+            let mut solved = [0.0; 8];
+            solved[..len].copy_from_slice(&work[first..][..len]);
+            for c in 0..len {
+                solved[c] *= self.pivots.get(first + c).copied().unwrap_or(0.0);
+                let column = &columns[c * stride + first..][..len];
+                for later in c + 1..len {
+                    solved[later] -= column[later] * solved[c];
+                }
+            }
+            work[first..][..len].copy_from_slice(&solved[..len]);
+            let below = first + len;
+            let mut parts = [&columns[..0]; 8];
+            for c in 0..len {
+                parts[c] = &columns[c * stride..][below..self.padded];
+            }
+            for (index, to) in work[below..self.padded].chunks_exact_mut(len).enumerate() {
+                let mut rest = S::f64s::from_slice(simd, to);
+                for c in 0..len {
+                    rest = S::f64s::from_slice(simd, &parts[c][index * len..][..len])
+                        .mul_add(-solved[c], rest);
+                }
+                rest.store_slice(to);
             }
         }
+        values.copy_from_slice(&work[..values.len()]);
+    }
+
+    /// Solves Lᵀ·x = values.
+    #[inline(always)]
+    fn backward<S: Simd>(&self, simd: S, work: &mut [f64], values: &mut [f64]) {
+        let (len, stride) = (S::f64s::LEN, self.stride);
         work.fill(0.0);
         for first in (0..self.padded).step_by(len).rev() {
             let mut sums = [S::f64s::splat(simd, 0.0); 8];

@@ -6,6 +6,8 @@
 //! A function that takes a `Simd` token must be inlined into `dispatch!` to get its instructions.
 
 pub(crate) mod cholesky;
+mod complex;
+pub(crate) mod eight;
 pub(crate) mod functions;
 pub(crate) mod householder;
 mod lanes;
@@ -18,6 +20,8 @@ mod spans;
 mod survey;
 mod transpose;
 
+pub(crate) use complex::Complex8;
+pub(crate) use eight::Eight;
 pub(crate) use fearless_simd::Level;
 pub(crate) use lanes::{LANES, Lanes, Wide};
 pub(crate) use root::InverseRoot;

@@ -5,17 +5,18 @@
 //! weights Gaussian (Laplace's approximation). They can then be integrated out to judge a law or a
 //! ceiling, and drawn to judge the sizes and the scatter.
 
-use ndarray::Array1;
+use fearless_simd::{Level, dispatch};
 
-use super::gram::{Full, variances};
-use super::laws::{Ceiling, Normals};
-use super::linearized::{Linearized, Noise, Solved};
-use super::prior::{self, POINT_DB, POINT_SHARE, Prior, SOURCES};
-use super::readings::{Readings, Specimen};
+use super::gram::Departures;
+use super::laws::Ceiling;
+use super::linearized::{Linearized, Noise, Setting, Solved};
+use super::prior::{self, POINT_DB, POINT_SHARE, Prior};
+use super::readings::{Readings, Specimens};
 use super::sizes;
-use crate::slab::posterior::Draw;
+use super::state::State;
+use crate::numeric::kernel::Eight;
+use crate::slab::draws::Draw;
 use crate::slab::properties::*;
-use crate::slab::terms::Shape;
 use crate::util::random::Random;
 
 /// The slab formula is nearly linear within these steps of ln σ, and of the logarithms that move a resonance.
@@ -26,28 +27,12 @@ const LAWS_TRIED: usize = 20;
 /// A trial that falls this far short in the logarithm of the evidence is not worth refining.
 const HOPELESS: f64 = 12.0;
 
-/// Where a chain is.
-#[derive(Clone)]
-pub(super) struct State {
-    /// The means of the priors of the properties' constants.
-    centres: Properties,
-    /// Standard normal values that stand for the law of conduction.
-    conduction: Normals,
-    ceiling_db: Option<f64>,
-    /// The standard deviation of each family of weights.
-    pub(super) sizes: Vec<f64>,
-    pub(super) noise: Noise,
-    /// The mean of the weights, given all the rest.
-    mean: Array1<f64>,
-    pub(super) evidence: f64,
-}
-
 pub(super) struct Chain<'a> {
     prior: &'a Prior,
     data: &'a Readings,
     pub(super) state: State,
     /// The properties at which each specimen is linearised.
-    pub(super) at: Vec<Properties>,
+    pub(super) at: Vec<Materials>,
     random: Random,
 }
 
@@ -57,69 +42,30 @@ struct Gaussian {
     solved: Solved,
 }
 
-impl State {
-    fn physics(&self, prior: &Prior) -> Physics {
-        Physics { relaxation: prior.relaxation, ceiling_db: self.ceiling_db }
+/// A random move away from the mean of a state.
+pub(super) struct Excursion {
+    state: State,
+    /// Of the weights.
+    change: Vec<f64>,
+    /// Of a new specimen's ln σ and ln(ε′ - 1).
+    departures: [f64; 2],
+}
+
+impl Excursion {
+    fn weights(&self, sign: f64) -> Vec<f64> {
+        self.state
+            .mean
+            .iter()
+            .zip(&self.change)
+            .map(|(mean, change)| mean + sign * change)
+            .collect()
     }
 
-    /// Each batch's properties, for some weights.
-    fn mixes(&self, prior: &Prior, data: &Readings, weights: &[f64]) -> Vec<Properties> {
-        let conduction = prior.laws.at(self.conduction);
-        let of_batch = |batch: &super::readings::Batch| {
-            let mut properties = self.centres;
-            properties[CONDUCTIVITY] += conduction.log_conductivity(&batch.row);
-            for ((weight, value), &property) in
-                weights.iter().zip(&batch.values).zip(&prior.properties)
-            {
-                properties[property] += weight * value;
-            }
-            properties
-        };
-        data.batches.iter().map(of_batch).collect()
-    }
-
-    /// The variance of a property among sources. Their families of weights are the last.
-    pub(super) fn source_variance(&self, prior: &Prior, property: usize) -> f64 {
-        let sizes = &self.sizes[self.sizes.len() - SOURCES.len()..];
-        let own =
-            SOURCES.iter().zip(sizes).find(|((own, _), _)| *own == property && prior.sources() > 0);
-        own.map_or(0.0, |(_, size)| size * size)
-    }
-
-    /// The mean of the weights as a draw, with no scatter in the material.
-    pub(super) fn mean_draw(&self, prior: &Prior) -> Draw {
-        self.draw(prior, &self.mean, [0.0; 2])
-    }
-
-    /// `departures` are those of a new specimen's ln σ and ln(ε′ - 1).
-    fn draw(&self, prior: &Prior, weights: &Array1<f64>, departures: [f64; 2]) -> Draw {
-        let mut constants = self.centres;
-        constants[CONDUCTIVITY] += departures[0];
-        constants[PERMITTIVITY] += departures[1];
-        let weights = prior.layout.terms.terms.iter().zip(weights).map(|(term, weight)| {
-            let constant = if term.shape == Shape::Constant {
-                std::mem::take(&mut constants[term.property])
-            } else {
-                0.0
-            };
-            // Six decimals are far below any scatter, and halve the model file.
-            ((weight + constant) * 1e6).round() / 1e6
-        });
-        Draw {
-            conduction: prior.laws.at(self.conduction),
-            physics: self.physics(prior),
-            weights: weights.collect(),
-            flat_variance: self.variance(prior, OFFSET) + self.noise.point_db.powi(2),
-            relative_variance: self.noise.point_share.powi(2),
-            ripple_variance: self.variance(prior, RIPPLE),
-        }
-    }
-
-    /// The variance of a property among new specimens.
-    fn variance(&self, prior: &Prior, property: usize) -> f64 {
-        self.noise.mix[property].powi(2)
-            + self.noise.specimen[property].powi(2)
-            + self.source_variance(prior, property)
+    /// Two draws that mirror each other about the mean.
+    pub(super) fn draws(&self, prior: &Prior) -> [Draw; 2] {
+        [1.0, -1.0].map(|sign| {
+            self.state.draw(prior, &self.weights(sign), self.departures.map(|own| sign * own))
+        })
     }
 }
 
@@ -139,14 +85,13 @@ impl<'a> Chain<'a> {
             // The water in a damp material adds a few to ε′.
             centres[RELAXATION_STRENGTH] = 1.0;
         }
-        let physics = Physics { relaxation: prior.relaxation, ceiling_db: None };
+        let conditions = Conditions { relaxation: prior.relaxation, ceilings_db: None };
         let at: Vec<_> =
-            data.specimens.iter().map(|specimen| matching(specimen, centres, physics)).collect();
+            data.specimens.iter().map(|own| matching(own, centres, &conditions)).collect();
 
         centres[PERMITTIVITY] = USUAL_PERMITTIVITY;
         if prior.laws.measured().is_none() {
-            centres[CONDUCTIVITY] =
-                at.iter().map(|at| at[CONDUCTIVITY]).sum::<f64>() / at.len() as f64;
+            centres[CONDUCTIVITY] = data.mean(at.iter().map(|at| at[CONDUCTIVITY]));
         }
         // Generous sizes let the first steps move freely.
         let scatter = prior::scatter().map(|size| 3.0 * size.median);
@@ -160,12 +105,12 @@ impl<'a> Chain<'a> {
                 .map(|family| family.size.median * family.size.width.exp())
                 .collect(),
             noise: Noise {
-                mix: if data.has_replicates() { scatter } else { [0.0; 4] },
+                mix: if data.has_replicates { scatter } else { [0.0; 4] },
                 specimen: scatter,
                 point_db: 3.0 * POINT_DB.median,
                 point_share: 10.0 * POINT_SHARE.median,
             },
-            mean: Array1::zeros(prior.properties.len()),
+            mean: vec![0.0; prior.properties.len()],
             evidence: f64::NEG_INFINITY,
         };
         Self { prior, data, state, at, random }
@@ -178,7 +123,7 @@ impl<'a> Chain<'a> {
         state: State,
         random: Random,
     ) -> Self {
-        let mixes = state.mixes(prior, data, &state.mean.to_vec());
+        let mixes = state.mixes(prior, data, &state.mean);
         let at = data
             .batches
             .iter()
@@ -194,9 +139,8 @@ impl<'a> Chain<'a> {
         Self { state: self.state.clone(), at: self.at.clone(), random, ..*self }
     }
 
-    /// Takes one step, and gives two draws that mirror each other about the mean. `None` if the
-    /// arithmetic fails.
-    pub(super) fn step(&mut self) -> Option<[Draw; 2]> {
+    /// Takes one step, and gives what its draws are made from. `None` if the arithmetic fails.
+    pub(super) fn step(&mut self) -> Option<Excursion> {
         let mut gaussian = self.gaussian(&self.state, &self.at)?;
         self.try_laws(&mut gaussian);
         // A ceiling costs two factorisations to try, so only half of the steps do.
@@ -208,22 +152,14 @@ impl<'a> Chain<'a> {
         self.state.mean = linearized.mean(&solved);
         self.state.evidence = solved.evidence;
 
-        let normals = Array1::from_shape_fn(self.state.mean.len(), |_| self.random.normal());
+        let normals: Vec<_> = self.state.mean.iter().map(|_| self.random.normal()).collect();
         let change = linearized.root.colour(&normals);
         let departures = [CONDUCTIVITY, PERMITTIVITY].map(|property| {
             self.state.variance(self.prior, property).sqrt() * self.random.normal()
         });
-        let mut weights = &self.state.mean + &change;
-        let draws = [
-            self.state.draw(self.prior, &weights, departures),
-            self.state.draw(
-                self.prior,
-                &(&self.state.mean - &change),
-                departures.map(|departure| -departure),
-            ),
-        ];
-
-        let mixes = self.state.mixes(self.prior, self.data, &weights.to_vec());
+        let excursion = Excursion { state: self.state.clone(), change, departures };
+        let weights = excursion.weights(1.0);
+        let mixes = self.state.mixes(self.prior, self.data, &weights);
         sizes::update_noise(
             &mut self.state.noise,
             self.data,
@@ -236,10 +172,10 @@ impl<'a> Chain<'a> {
             self.prior,
             &linearized,
             &solved,
-            &mut weights,
+            &weights,
             &mut self.random,
         );
-        Some(draws)
+        Some(excursion)
     }
 
     /// Moves each specimen to the ε′ that best explains its sweep. A thick specimen's resonances repeat,
@@ -252,49 +188,52 @@ impl<'a> Chain<'a> {
         const SLACK: [f64; 4] = [0.1, SPACING / 2.0, 0.5, 0.05];
         /// A move must gain this much in the logarithm of the likelihood, for each unit that it moves.
         const TOLL: f64 = 6.0;
-        let physics = self.state.physics(self.prior);
-        for (specimen, at) in self.data.specimens.iter().zip(&mut self.at) {
-            let trials = (-TRIED..=TRIED).map(|steps| {
-                let (change, mut trial) = (f64::from(steps) * SPACING, *at);
-                trial[PERMITTIVITY] += change;
-                let departures = Full::of(&specimen.readings, &trial, physics).about(&trial);
-                let gram = self
-                    .state
-                    .noise
-                    .weigh(departures, specimen)
-                    .scattered(&variances(&SLACK, specimen.mean_db));
-                (gram.log_likelihood() - TOLL * change.abs(), trial)
-            });
-            *at = trials.max_by(|(a, _), (b, _)| a.total_cmp(b)).map_or(*at, |(_, best)| best);
+        let conditions = self.state.conditions(self.prior);
+        for (specimens, at) in self.data.specimens.iter().zip(&mut self.at) {
+            let mut trial = *at;
+            let start = at[PERMITTIVITY];
+            let mut best = Eight::all(f64::NEG_INFINITY);
+            for change in (-TRIED..=TRIED).map(|steps| f64::from(steps) * SPACING) {
+                trial[PERMITTIVITY] = start + change;
+                let mut gram = Departures::of(specimens, &trial, &conditions);
+                dispatch!(Level::new(), simd => self.state.noise.spread(simd, &mut gram, specimens, &SLACK));
+                let merit = gram.log_likelihood() - TOLL * change.abs();
+                for lane in 0..8 {
+                    if merit[lane] >= best[lane] {
+                        (best[lane], at[PERMITTIVITY][lane]) =
+                            (merit[lane], trial[PERMITTIVITY][lane]);
+                    }
+                }
+            }
         }
     }
 
-    fn gaussian(&self, state: &State, at: &[Properties]) -> Option<Gaussian> {
-        let linearized = Linearized::new(
-            self.prior,
-            self.data,
+    fn gaussian(&self, state: &State, at: &[Materials]) -> Option<Gaussian> {
+        let setting = Setting {
             at,
-            state.physics(self.prior),
-            &state.noise,
-            &state.sizes,
-        )?;
+            centres: state.centres.map(Eight::all),
+            conditions: state.conditions(self.prior),
+            noise: &state.noise,
+            sizes: &state.sizes,
+        };
+        let linearized = Linearized::new(self.prior, self.data, &setting)?;
         let solved = self.solve(state, &linearized);
         solved.evidence.is_finite().then_some(Gaussian { linearized, solved })
     }
 
     fn solve(&self, state: &State, linearized: &Linearized) -> Solved {
-        linearized.solve(self.prior, self.data, &state.mixes(self.prior, self.data, &[]))
+        linearized.solve(self.prior, self.data, &state.law(self.prior, self.data))
     }
 
     /// A step from `at` towards each specimen's likeliest properties, as long as the linearisation holds.
     fn likeliest(
         &self,
         state: &State,
-        at: &[Properties],
+        at: &[Materials],
         linearized: &Linearized,
         solved: &Solved,
-    ) -> Vec<Properties> {
-        let mixes = state.mixes(self.prior, self.data, &linearized.mean(solved).to_vec());
+    ) -> Vec<Materials> {
+        let mixes = state.mixes(self.prior, self.data, &linearized.mean(solved));
         let mut specimens = linearized.likeliest(self.data, &mixes, &state.noise);
         for (to, from) in specimens.iter_mut().zip(at) {
             for (property, step) in [
@@ -305,7 +244,8 @@ impl<'a> Chain<'a> {
                 (RELAXATION_STRENGTH, 2.0 * RESONANCE_STEP),
                 (RELAXATION_FREQUENCY, 2.0 * RESONANCE_STEP),
             ] {
-                to[property] = from[property] + (to[property] - from[property]).clamp(-step, step);
+                to[property] = from[property]
+                    + (to[property] - from[property]).map(|change| change.clamp(-step, step));
             }
         }
         specimens
@@ -344,9 +284,7 @@ impl<'a> Chain<'a> {
     }
 
     fn try_ceiling(&mut self, gaussian: &mut Gaussian) {
-        let prior = Ceiling {
-            highest_db: self.data.all().map(|reading| reading.se_db).fold(0.0, f64::max),
-        };
+        let prior = Ceiling { highest_db: self.data.highest_db };
         // Half of the proposals have a ceiling, whatever its prior chance, so that enters the odds.
         let ceiling_db = (self.random.unit() < 0.5).then(|| prior.draw_db(&mut self.random));
         let trial = State { ceiling_db, ..self.state.clone() };
@@ -374,7 +312,7 @@ impl<'a> Chain<'a> {
     fn consider(
         &mut self,
         trial: State,
-        at: Vec<Properties>,
+        at: Vec<Materials>,
         found: Gaussian,
         needed: f64,
         gaussian: &mut Gaussian,
@@ -387,26 +325,32 @@ impl<'a> Chain<'a> {
     }
 }
 
-/// The properties with the conductivity at which a specimen's mean SE is what was measured.
-fn matching(
-    Specimen { readings, mean_db: measured_db }: &Specimen,
-    mut properties: Properties,
-    physics: Physics,
-) -> Properties {
+/// The properties with the conductivity at which each specimen's mean SE is what was measured.
+fn matching(specimens: &Specimens, centres: Properties, conditions: &Conditions) -> Materials {
     /// From a dry insulator to past copper.
     const LOG_CONDUCTIVITIES: [f64; 2] = [-12.0, 20.0];
     /// The loss that is assumed of a specimen that shows none, in dB.
     const LEAST_LOSS_DB: f64 = 0.3;
-    let mut mean_db = |log_conductivity: f64| {
-        properties[CONDUCTIVITY] = log_conductivity;
-        readings.iter().map(|reading| reading.point.se_db(&properties, physics)).sum::<f64>()
-            / readings.len() as f64
+    let mut materials = centres.map(Eight::all);
+    let mut mean_db = |log_conductivity: Eight| {
+        materials[CONDUCTIVITY] = log_conductivity;
+        let each = specimens
+            .readings
+            .iter()
+            .map(|own| own.points.shielding(&materials, conditions).se_db * own.present);
+        each.fold(Eight::ZERO, |sum, se_db| sum + se_db)
+            / specimens.count.map(|count| count.max(1.0))
     };
-    let [mut low, mut high] = LOG_CONDUCTIVITIES;
-    let wanted_db = measured_db.max(mean_db(low) + LEAST_LOSS_DB);
-    while high - low > 0.05 {
-        let middle = low.midpoint(high);
-        *(if mean_db(middle) < wanted_db { &mut low } else { &mut high }) = middle;
+    let [least, greatest] = LOG_CONDUCTIVITIES;
+    let mut low = Eight::all(least);
+    let lossless_db = mean_db(low);
+    let mut width = greatest - least;
+    while width > 0.05 {
+        width /= 2.0;
+        let middle_db = mean_db(low + width);
+        let falls_short =
+            |lane| middle_db[lane] < specimens.mean_db[lane].max(lossless_db[lane] + LEAST_LOSS_DB);
+        low += Eight::from_fn(|lane| f64::from(falls_short(lane))) * width;
     }
-    properties
+    materials
 }

@@ -2,7 +2,8 @@
 
 use crate::dataset::Checked;
 use crate::numeric::distribution::normal_below;
-use crate::slab::terms::{Amount, Conduction, Partner, Percolation};
+use crate::slab::conduction::{Conduction, Partner, Percolation};
+use crate::slab::terms::Amount;
 use crate::util::random::Random;
 
 /// The odds that no input is a filler, beside at most 1 for each that may be.

@@ -9,6 +9,7 @@ mod readings;
 mod report;
 mod sample;
 mod sizes;
+mod state;
 mod verdict;
 
 pub use report::SlabReport;

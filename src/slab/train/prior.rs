@@ -9,7 +9,7 @@ use super::laws::Laws;
 use crate::Result;
 use crate::dataset::Checked;
 use crate::error::ensure;
-use crate::slab::posterior::{Axis, Layout};
+use crate::slab::layout::{Axis, Layout};
 use crate::slab::properties::*;
 use crate::slab::terms::{Amount, Shape, Term, Terms};
 use crate::util::limits;

@@ -1,43 +1,66 @@
-//! The training rows, gathered into specimens and batches.
+//! The training rows, gathered into specimens and batches, eight abreast.
+//!
+//! Each lane of a vector holds one batch, so the arithmetic of the sampler is written as for one.
+//! A lane that has nothing left repeats its last reading, with no weight.
+
+use std::ops::Range;
 
 use super::prior::{Prior, SOURCES};
-use crate::dataset::{Budget, Dataset, Samples, alike_but_for, number_in_order, rows_by_label};
-use crate::slab::properties::Point;
+use crate::dataset::{
+    Budget, Dataset, Samples, alike_but_for, count_labels, number_in_order, rows_by_label,
+};
+use crate::numeric::kernel::Eight;
+use crate::slab::formula::Points;
 
 /// The points that stand for the sweeps. Past the most, each step of the sampler would be slow.
 const READ: Budget = Budget { points: 16, spare_rows: 400, most_rows: 20_000 };
+/// More specimens than this hardly narrow the posterior of a few hundred weights.
+const MOST_SPECIMENS: usize = 1_000;
 
 pub(super) struct Reading {
-    pub(super) point: Point,
-    pub(super) se_db: f64,
+    pub(super) points: Points,
+    pub(super) se_db: Eight,
+    /// 1, or 0 where the specimen has no more readings.
+    pub(super) present: Eight,
 }
 
-pub(super) struct Specimen {
+/// One specimen of each of eight batches.
+pub(super) struct Specimens {
     pub(super) readings: Vec<Reading>,
-    pub(super) mean_db: f64,
+    /// The number of readings, which is 0 where the batch has no more specimens.
+    pub(super) count: Eight,
+    pub(super) mean_db: Eight,
 }
 
-/// The specimens of one mix from one source, which share their error.
-pub(super) struct Batch {
-    /// The inputs of its first row.
-    pub(super) row: Vec<f64>,
-    /// What each weight multiplies.
-    pub(super) values: Vec<f64>,
-    /// Its specimens' positions.
-    pub(super) specimens: std::ops::Range<usize>,
-    pub(super) mean_db: f64,
+/// Eight batches. A batch is the specimens of one mix from one source, which share their error.
+pub(super) struct Batches {
+    /// The inputs of each one's first row.
+    pub(super) inputs: Vec<Eight>,
+    /// Their specimens' positions.
+    pub(super) specimens: Range<usize>,
+    pub(super) mean_db: Eight,
 }
 
 pub(super) struct Readings {
-    pub(super) batches: Vec<Batch>,
-    pub(super) specimens: Vec<Specimen>,
+    pub(super) batches: Vec<Batches>,
+    pub(super) specimens: Vec<Specimens>,
+    /// What each weight multiplies, in all the batches: one weight after another.
+    values: Vec<Eight>,
+    /// Whether scatter among batches can be told from that among specimens.
+    pub(super) has_replicates: bool,
+    pub(super) highest_db: f64,
 }
 
+/// The rows of each specimen of a batch.
+type Batch = Vec<Vec<usize>>;
+
 impl Readings {
-    /// The data's sources must be numbered from 0.
+    /// Of the rows that stand for `data`, whose sources must be numbered from 0.
     pub(super) fn new(data: &Dataset, prior: &Prior, seed: u64) -> Self {
-        let kept = READ.rows(data, seed);
         let all_specimens = data.specimens();
+        let rows_each = data.len().div_ceil(count_labels(&all_specimens));
+        let kept = Budget { most_rows: READ.most_rows.min(MOST_SPECIMENS * rows_each), ..READ }
+            .rows(data, seed);
         let data = data.subset(&kept);
         let layout = &prior.layout;
         let source = |row: usize| data.sources().map_or(0, |sources| sources[row]);
@@ -45,51 +68,100 @@ impl Readings {
             data.inputs(),
             &[Some(layout.thickness.input), Some(layout.frequency.input)],
         );
-        let inputs = |row: usize| data.inputs().row(row).to_vec();
-        let reading = |row: usize| Reading {
-            point: layout
-                .point(&inputs(row), data.fixture().incidence())
-                .expect("a dataset's frequencies pass through its fixture"),
-            se_db: data.targets()[row],
+        let specimen = |&row: &usize| {
+            (all_specimens[kept[row]], data.row(row)[layout.thickness.input].to_bits())
         };
+        let into_specimens = |rows: Vec<usize>| -> Batch {
+            let places = rows_by_label(&number_in_order(rows.iter().map(specimen)));
+            places.iter().map(|own| own.iter().map(|&place| rows[place]).collect()).collect()
+        };
+        let labels = number_in_order((0..data.len()).map(|row| (source(row), mixes[row])));
+        let mut batches: Vec<_> = rows_by_label(&labels).into_iter().map(into_specimens).collect();
+        // Batches of one shape waste no lanes.
+        batches.sort_by_key(|batch| (batch.len(), batch[0].len()));
 
-        let mut readings = Self { batches: vec![], specimens: vec![] };
-        for rows in
-            rows_by_label(&number_in_order((0..data.len()).map(|row| (source(row), mixes[row]))))
-        {
-            let specimen = |&row: &usize| {
-                (all_specimens[kept[row]], data.inputs()[[row, layout.thickness.input]].to_bits())
-            };
-            let first = readings.specimens.len();
-            for places in rows_by_label(&number_in_order(rows.iter().map(specimen))) {
-                let own: Vec<_> = places.into_iter().map(|place| reading(rows[place])).collect();
-                let mean_db =
-                    own.iter().map(|reading| reading.se_db).sum::<f64>() / own.len() as f64;
-                readings.specimens.push(Specimen { readings: own, mean_db });
-            }
-            let row = inputs(rows[0]);
-            let mut values = layout.terms.values(&row);
+        let values_of = |batch: &Batch| {
+            let mut values = layout.terms.values(data.row(batch[0][0]));
             for _ in SOURCES {
-                values.extend((0..prior.sources()).map(|own| f64::from(own == source(rows[0]))));
+                values
+                    .extend((0..prior.sources()).map(|own| f64::from(own == source(batch[0][0]))));
             }
-            let mean_db =
-                rows.iter().map(|&row| data.targets()[row]).sum::<f64>() / rows.len() as f64;
-            readings.batches.push(Batch {
-                row,
-                values,
-                mean_db,
+            values
+        };
+        let values: Vec<_> = batches.iter().map(values_of).collect();
+        let of_weight = |weight: usize| {
+            values.chunks(8).map(move |own| Eight::of_each(own, |values| values[weight]))
+        };
+        let mut readings = Self {
+            batches: vec![],
+            specimens: vec![],
+            values: (0..prior.properties.len()).flat_map(of_weight).collect(),
+            has_replicates: batches.iter().any(|batch| batch.len() > 1),
+            highest_db: data.targets().fold(0.0, |highest, se_db| se_db.max(highest)),
+        };
+        for batches in batches.chunks(8) {
+            let first = readings.specimens.len();
+            for place in 0..batches.iter().map(Vec::len).max().unwrap_or(0) {
+                readings.specimens.push(Specimens::new(&data, prior, batches, place));
+            }
+            readings.batches.push(Batches {
+                inputs: (0..data.inputs().ncols())
+                    .map(|input| Eight::of_each(batches, |batch| data.row(batch[0][0])[input]))
+                    .collect(),
                 specimens: first..readings.specimens.len(),
+                mean_db: Eight::of_each(batches, |batch| mean_db(&data, &batch.concat())),
             });
         }
         readings
     }
 
-    /// Whether scatter among batches can be told from that among specimens.
-    pub(super) fn has_replicates(&self) -> bool {
-        self.batches.len() < self.specimens.len()
+    /// What a weight multiplies in each eight batches.
+    #[inline(always)]
+    pub(super) fn values(&self, weight: usize) -> &[Eight] {
+        &self.values[weight * self.batches.len()..][..self.batches.len()]
     }
 
-    pub(super) fn all(&self) -> impl Iterator<Item = &Reading> {
-        self.specimens.iter().flat_map(|specimen| &specimen.readings)
+    /// The mean over the specimens of what is given for each eight.
+    pub(super) fn mean(&self, values: impl Iterator<Item = Eight>) -> f64 {
+        let is_real = |own: &Specimens| own.count.map(|count| count.min(1.0));
+        let sum: f64 = self
+            .specimens
+            .iter()
+            .zip(values)
+            .map(|(own, values)| (values * is_real(own)).sum())
+            .sum();
+        sum / self.specimens.iter().map(|own| is_real(own).sum()).sum::<f64>()
     }
+}
+
+impl Specimens {
+    /// The specimen at `place` in each of up to eight batches.
+    fn new(data: &Dataset, prior: &Prior, batches: &[Batch], place: usize) -> Self {
+        let sweeps: Vec<_> =
+            batches.iter().map(|batch| &batch[place.min(batch.len() - 1)]).collect();
+        let count = Eight::from_fn(|lane| {
+            batches
+                .get(lane)
+                .and_then(|batch| batch.get(place))
+                .map_or(0.0, |rows| rows.len() as f64)
+        });
+        let reading = |point: usize| {
+            let rows: Vec<_> = sweeps.iter().map(|rows| rows[point.min(rows.len() - 1)]).collect();
+            let inputs: Vec<_> = rows.iter().map(|&row| data.row(row)).collect();
+            Reading {
+                points: prior.layout.points(&inputs, data.fixture().incidence()),
+                se_db: Eight::of_each(&rows, |&row| data.targets()[row]),
+                present: count.map(|count| f64::from((point as f64) < count)),
+            }
+        };
+        Self {
+            readings: (0..count.0.into_iter().fold(0.0, f64::max) as usize).map(reading).collect(),
+            count,
+            mean_db: Eight::of_each(&sweeps, |rows| mean_db(data, rows)),
+        }
+    }
+}
+
+fn mean_db(data: &Dataset, rows: &[usize]) -> f64 {
+    rows.iter().map(|&row| data.targets()[row]).sum::<f64>() / rows.len() as f64
 }

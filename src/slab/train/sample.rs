@@ -1,15 +1,18 @@
 //! Running the chains: finding the right mode, drawing from it, and leaving folds out.
 
-use super::chain::{Chain, State};
+use super::chain::Chain;
 use super::gram::variances;
 use super::prior::{Prior, SOURCES};
 use super::readings::Readings;
+use super::state::State;
 use crate::dataset::{Checked, Dataset, Samples, count_labels, number_in_order, row_major};
 use crate::error::{ensure, error};
 use crate::measurement::Quantity;
 use crate::model::Estimates;
-use crate::slab::posterior::{Draw, Posterior, Typical};
-use crate::slab::properties::Relaxation;
+use crate::numeric::kernel::Eight;
+use crate::slab::draws::{Draw, Typical};
+use crate::slab::posterior::Posterior;
+use crate::slab::properties::{COUNT, Relaxation};
 use crate::util::random::Random;
 use crate::util::watch::Watcher;
 use crate::util::{parallel, text};
@@ -143,7 +146,7 @@ impl Sampled {
             posterior: Posterior {
                 layout: prior.layout.clone(),
                 typical: Typical::of(&means),
-                draws: runs.iter().flat_map(|run| run.draws.clone()).collect(),
+                draws: runs.iter().flat_map(|run| run.draws.clone()).collect::<Vec<_>>().into(),
             },
             states: runs.into_iter().map(|run| run.state).collect(),
             prior: prior.clone(),
@@ -245,37 +248,38 @@ impl Run {
         for _ in 0..PAIRS {
             // Neighbouring steps are much alike, so only every other one draws.
             chain.step()?;
-            run.draws.extend(chain.step()?);
+            run.draws.extend(chain.step()?.draws(prior));
             run.means.push(chain.state.mean_draw(prior));
-            run.variances.push(variances_db(&chain, prior, readings, run.means.last()?));
+            run.variances.push(variances_db(&chain, prior, readings));
         }
         Some(Self { state: chain.state, ..run })
     }
 }
 
 /// The scatter at each level, as the mean variance in dB² that it gives the readings.
-fn variances_db(chain: &Chain<'_>, prior: &Prior, readings: &Readings, draw: &Draw) -> Variances {
-    let noise = &chain.state.noise;
-    let mut total = Variances::default();
-    for (specimen, at) in readings.specimens.iter().zip(&chain.at) {
+fn variances_db(chain: &Chain<'_>, prior: &Prior, readings: &Readings) -> Variances {
+    let Chain { state, at, .. } = chain;
+    let mut squared_slopes = vec![[Eight::ZERO; COUNT]; at.len()];
+    for ((own, at), slopes) in readings.specimens.iter().zip(at).zip(&mut squared_slopes) {
         // One reading in the middle of the band is enough for a summary.
-        let (_, slopes) =
-            specimen.readings[specimen.readings.len() / 2].point.linearized(at, draw.physics);
-        let of = |level| {
-            variances(level, specimen.mean_db)
-                .iter()
-                .zip(slopes)
-                .map(|(variance, slope)| variance * slope * slope)
-                .sum::<f64>()
-        };
-        let of_sources = SOURCES.map(|(property, _)| {
-            chain.state.source_variance(prior, property) * slopes[property].powi(2)
-        });
-        total.source += of_sources.iter().sum::<f64>() / readings.specimens.len() as f64;
-        total.point +=
-            noise.of_points_db(specimen.mean_db).powi(2) / readings.specimens.len() as f64;
-        total.mix += of(&noise.mix) / readings.specimens.len() as f64;
-        total.specimen += of(&noise.specimen) / readings.specimens.len() as f64;
+        own.readings[own.readings.len() / 2].points.linearize(at, &state.conditions(prior), slopes);
+        slopes.iter_mut().for_each(|slope| *slope *= *slope);
     }
-    total
+    let of_level = |level| {
+        readings.mean(readings.specimens.iter().zip(&squared_slopes).map(|(own, squares)| {
+            let each = variances(level, own.mean_db).into_iter().zip(squares);
+            each.fold(Eight::ZERO, |sum, (variance, &square)| sum + variance * square)
+        }))
+    };
+    let of_sources = SOURCES.map(|(property, _)| {
+        state.source_variance(prior, property)
+            * readings.mean(squared_slopes.iter().map(|squares| squares[property]))
+    });
+    Variances {
+        source: of_sources.iter().sum(),
+        mix: of_level(&state.noise.mix),
+        specimen: of_level(&state.noise.specimen),
+        point: readings
+            .mean(readings.specimens.iter().map(|own| state.noise.of_points(own.mean_db))),
+    }
 }

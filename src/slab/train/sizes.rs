@@ -1,13 +1,14 @@
 //! Drawing the standard deviations anew, given a draw of the weights.
 
-use ndarray::{Array1, s};
+use fearless_simd::{Level, dispatch};
+use ndarray::aview1;
 
 use super::gram::{Departures, variances};
 use super::linearized::{Linearized, Noise, Solved};
 use super::prior::{self, POINT_DB, POINT_SHARE, Prior, Size};
 use super::readings::Readings;
-use crate::numeric::kernel::vectorized;
-use crate::slab::properties::Properties;
+use crate::numeric::kernel::Eight;
+use crate::slab::properties::Materials;
 use crate::util::random::Random;
 
 /// A Metropolis walk in the logarithm of a standard deviation, with steps from `step` down.
@@ -35,42 +36,30 @@ pub(super) fn update_noise(
     noise: &mut Noise,
     data: &Readings,
     linearized: &Linearized,
-    mixes: &[Properties],
+    mixes: &[Materials],
     random: &mut Random,
 ) {
     let mut departures = Vec::with_capacity(data.specimens.len());
-    for (batch, mix) in data.batches.iter().zip(mixes) {
-        departures.extend(
-            linearized.readings[batch.specimens.clone()].iter().map(|gram| gram.about(mix)),
-        );
-    }
+    dispatch!(Level::new(), simd => for (batches, mix) in data.batches.iter().zip(mixes) {
+        for gram in &linearized.readings[batches.specimens.clone()] {
+            departures.push(gram.about(simd, mix));
+        }
+    });
     let log_likelihood = |noise: &Noise| {
-        vectorized(
-            #[inline(always)]
-            || {
-                let mut total = 0.0;
-                for batch in &data.batches {
-                    let mut sum = Departures::ZERO;
-                    for specimen in batch.specimens.clone() {
-                        sum.add(
-                            &noise
-                                .weigh(departures[specimen], &data.specimens[specimen])
-                                .scattered(&variances(
-                                    &noise.specimen,
-                                    data.specimens[specimen].mean_db,
-                                )),
-                        );
-                    }
-                    total += if data.has_replicates() {
-                        sum.scattered(&variances(&noise.mix, batch.mean_db))
-                    } else {
-                        sum
-                    }
-                    .log_likelihood();
-                }
-                total
-            },
-        )
+        let mut total = Eight::ZERO;
+        dispatch!(Level::new(), simd => for batches in &data.batches {
+            let mut sum = Departures::ZERO;
+            for place in batches.specimens.clone() {
+                let mut gram = departures[place].clone();
+                noise.spread(simd, &mut gram, &data.specimens[place], &noise.specimen);
+                sum.add(simd, &gram);
+            }
+            if data.has_replicates {
+                sum.scatter(simd, &variances(&noise.mix, batches.mean_db));
+            }
+            total += sum.log_likelihood();
+        });
+        total.sum()
     };
     // The data pins some of these closely and others hardly at all.
     let steps = [1.2, 0.3];
@@ -86,7 +75,7 @@ pub(super) fn update_noise(
             trial.specimen[kind] = value;
             log_likelihood(&trial)
         });
-        if data.has_replicates() {
+        if data.has_replicates {
             noise.mix[kind] = walk(noise.mix[kind], size, &steps, random, |value| {
                 let mut trial = *noise;
                 trial.mix[kind] = value;
@@ -103,26 +92,42 @@ pub(super) fn update_families(
     prior: &Prior,
     linearized: &Linearized,
     solved: &Solved,
-    weights: &mut Array1<f64>,
+    weights: &[f64],
     random: &mut Random,
 ) {
     /// The data pins some sizes closely and others hardly at all.
     const STEPS: [f64; 3] = [1.2, 0.6, 0.3];
+    let order = weights.len();
+    let precision = |i: usize, j: usize| linearized.precision[i.min(j) * order + i.max(j)];
+    // The slopes of the log-likelihood, less the pull of the families that have had their turn.
+    let mut slopes = solved.slopes.clone();
     for (family, size) in prior.families.iter().zip(sizes) {
         let range = family.weights.clone();
-        let own = weights.slice(s![range.clone()]);
-        let squares = own.dot(&own);
+        let own = &weights[range.clone()];
+        let squares: f64 = own.iter().map(|weight| weight * weight).sum();
         let held = walk(*size, family.size, &STEPS, random, |size| {
             -(own.len() as f64) * size.ln() - squares / (2.0 * size * size)
         });
 
-        let rows = linearized.precision.slice(s![range.clone(), ..]);
-        let curvature = own.dot(&rows.slice(s![.., range.clone()]).dot(&own));
-        let slope = own.dot(&(&solved.slopes.slice(s![range.clone()]) - rows.dot(weights)));
+        let later = |row: usize| &linearized.precision[row * order..][range.end..order];
+        let (mut slope, mut curvature) = (0.0, 0.0);
+        for row in range.clone() {
+            let within: f64 =
+                range.clone().map(|other| precision(row, other) * weights[other]).sum();
+            let beyond = aview1(later(row)).dot(&aview1(&weights[range.end..]));
+            curvature += weights[row] * within;
+            slope += weights[row] * (slopes[row] - within - beyond);
+        }
         *size = walk(held, family.size, &STEPS, random, |size| {
             let growth = size / held - 1.0;
             growth * (slope - growth * curvature / 2.0)
         });
-        weights.slice_mut(s![range]).mapv_inplace(|weight| weight * *size / held);
+        for row in range.clone() {
+            let scaled = weights[row] * *size / held;
+            slopes[range.end..]
+                .iter_mut()
+                .zip(later(row))
+                .for_each(|(slope, entry)| *slope -= scaled * entry);
+        }
     }
 }

@@ -5,8 +5,10 @@ use ndarray::Array1;
 use crate::Result;
 use crate::dataset::{Dataset, Samples, row_major};
 use crate::model::Estimates;
+use crate::numeric::kernel::Eight;
+use crate::slab::formula::Points;
 use crate::slab::posterior::Posterior;
-use crate::slab::properties::CONDUCTIVITY_BY_THICKNESS;
+use crate::slab::properties::{CONDUCTIVITY_BY_THICKNESS, Materials};
 use crate::util::text;
 use crate::validation::{Folds, Variances};
 
@@ -49,19 +51,13 @@ pub(super) fn is_beaten(folds: &Folds<'_>, own: &Estimates, rival: &Estimates) -
 
 /// The mean κ of the rows, and the standard deviation of their misfit.
 fn departures(Posterior { layout, typical, .. }: &Posterior, data: &Dataset) -> (f64, f64) {
-    let mut each = vec![[0.0; 2]; data.len()];
-    layout.for_each_row(
-        row_major(data.inputs()).chunks_exact(data.inputs().ncols()),
-        &mut each,
-        |row| typical.properties(layout, row),
-        |row, properties| {
-            let misfit_db = layout
-                .point(row, data.fixture().incidence())
-                .map_or(0.0, |point| point.misfit_db(properties));
-            [properties[CONDUCTIVITY_BY_THICKNESS], misfit_db]
-        },
-    );
-    let [kappas, misfits] =
-        [0, 1].map(|which| each.iter().map(|both| both[which]).collect::<Array1<f64>>());
-    (kappas.sum() / kappas.len() as f64, misfits.std(0.0))
+    let rows = row_major(data.inputs());
+    let of_each_row = |answer: fn(&Points, &Materials) -> Eight| {
+        let mut values = vec![0.0; data.len()];
+        let rows = rows.chunks_exact(data.inputs().ncols());
+        typical.write_each(layout, data.fixture().incidence(), rows, &mut values, answer);
+        Array1::from(values)
+    };
+    let kappas = of_each_row(|_, materials| materials[CONDUCTIVITY_BY_THICKNESS]);
+    (kappas.sum() / kappas.len() as f64, of_each_row(Points::misfit_db).std(0.0))
 }
