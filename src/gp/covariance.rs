@@ -2,9 +2,15 @@
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, aview1, s};
+use ndarray::{Array1, Array2};
 
-use crate::numeric::kernel::matern::{Points, SPARE};
+use crate::numeric::kernel::Eight;
+use crate::numeric::kernel::eight::{pack, unpack};
+use crate::numeric::kernel::matern::{Points, Sum, TERMS};
+use crate::util::parallel;
+
+/// Rows of a matrix that one thread takes at a time.
+const BAND: usize = 64;
 
 /// Which rows share a component.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -40,10 +46,44 @@ pub(super) struct Rows {
     ends: Vec<[usize; 3]>,
 }
 
-/// Room for the correlations of one row with all the others, and for their slopes.
-pub(super) struct Buffers {
-    correlations: Vec<f64>,
-    slopes: Vec<f64>,
+/// Components, gathered into the sums that are worked out together.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Covariance(Vec<Shared>);
+
+/// Components that the same rows share.
+#[derive(Clone, Debug, PartialEq)]
+struct Shared {
+    scope: Scope,
+    /// Their positions among all the components.
+    members: Vec<usize>,
+    sum: Sum,
+}
+
+impl Covariance {
+    pub(super) fn new(components: &[Component]) -> Self {
+        let mut all = Vec::<Shared>::new();
+        for (index, Component { scope, variance, precisions }) in components.iter().enumerate() {
+            let has_room = |own: &Shared| {
+                own.scope == *scope
+                    && own.sum.precisions.len() == precisions.len()
+                    && own.members.len() < TERMS
+            };
+            let place = all.iter().rposition(has_room).unwrap_or_else(|| {
+                let sum =
+                    Sum { variances: vec![], precisions: vec![[0.0; TERMS]; precisions.len()] };
+                all.push(Shared { scope: *scope, members: vec![], sum });
+                all.len() - 1
+            });
+            let Shared { members, sum, .. } = &mut all[place];
+            sum.precisions
+                .iter_mut()
+                .zip(precisions)
+                .for_each(|(terms, &own)| terms[members.len()] = own);
+            sum.variances.push(*variance);
+            members.push(index);
+        }
+        Self(all)
+    }
 }
 
 impl Rows {
@@ -69,11 +109,9 @@ impl Rows {
         self.labels.len()
     }
 
-    pub(super) fn buffers(&self) -> Buffers {
-        Buffers {
-            correlations: vec![0.0; self.len() + SPARE],
-            slopes: vec![0.0; self.len() + SPARE],
-        }
+    /// Room for a number for each row.
+    pub(super) fn zeros(&self) -> Vec<Eight> {
+        vec![Eight::ZERO; self.len().div_ceil(8)]
     }
 
     pub(super) fn point(&self, row: usize) -> &[f64] {
@@ -91,83 +129,97 @@ impl Rows {
         }
     }
 
-    /// Adds a component's covariance of `point` with each row in `range`.
-    fn add_covariances(
-        &self,
-        component: &Component,
-        point: &[f64],
-        range: Range<usize>,
-        buffers: &mut Buffers,
-        sums: &mut [f64],
-    ) {
-        let Buffers { correlations, slopes } = buffers;
-        self.points.correlate(point, &component.precisions, range.clone(), correlations, slopes);
-        for (sum, correlation) in sums[range.clone()].iter_mut().zip(&correlations[range]) {
-            *sum += component.variance * correlation;
-        }
-    }
-
     /// Writes the covariance of each row with a new specimen at `point`.
     pub(super) fn covariances_with(
         &self,
-        components: &[Component],
+        covariance: &Covariance,
         point: &[f64],
-        buffers: &mut Buffers,
-        covariances: &mut [f64],
+        covariances: &mut [Eight],
     ) {
-        covariances.fill(0.0);
-        for component in components.iter().filter(|component| component.scope == Scope::All) {
-            self.add_covariances(component, point, 0..self.len(), buffers, covariances);
+        covariances.fill(Eight::ZERO);
+        for shared in covariance.0.iter().filter(|shared| shared.scope == Scope::All) {
+            self.points.add_covariances(&shared.sum, point, 0..self.len(), covariances);
         }
     }
 
     /// The upper triangle of the rows' covariance.
-    pub(super) fn covariance(&self, components: &[Component]) -> Array2<f64> {
+    pub(super) fn matrix(&self, covariance: &Covariance) -> Array2<f64> {
         let mut matrix = Array2::zeros((self.len(), self.len()));
-        let mut buffers = self.buffers();
-        for (row, sums) in matrix.rows_mut().into_iter().enumerate() {
-            let sums = sums.into_slice().expect("a new matrix is row-major");
-            for component in components {
-                self.add_covariances(
-                    component,
-                    self.point(row),
-                    self.sharing(row, component.scope),
-                    &mut buffers,
-                    sums,
-                );
+        let entries = matrix.as_slice_mut().expect("a new matrix is row-major");
+        let mut bands: Vec<_> =
+            (0..).step_by(BAND).zip(entries.chunks_mut(BAND * self.len())).collect();
+        parallel::for_each(&mut bands, |(first, band)| {
+            let mut sums = self.zeros();
+            for (row, entries) in (*first..).zip(band.chunks_exact_mut(self.len())) {
+                sums[row / 8..].fill(Eight::ZERO);
+                for Shared { scope, sum, .. } in &covariance.0 {
+                    self.points.add_covariances(
+                        sum,
+                        self.point(row),
+                        self.sharing(row, *scope),
+                        &mut sums,
+                    );
+                }
+                unpack(&sums[row / 8..], &mut entries[row / 8 * 8..]);
             }
-        }
+        });
         matrix
     }
 
-    /// Σᵢⱼ Wᵢⱼ·∂Kᵢⱼ for the symmetric `weights` W: by the logarithm of a component's standard deviation,
-    /// and then by that of each of its lengths.
-    pub(super) fn derivatives(&self, component: &Component, weights: &Array2<f64>) -> Array1<f64> {
-        let Buffers { mut correlations, mut slopes } = self.buffers();
-        let mut by_deviation = 0.0;
-        let mut by_length = vec![0.0; component.precisions.len()];
-        for (row, weights) in weights.rows().into_iter().enumerate() {
-            let range = self.sharing(row, component.scope);
-            let weights = weights.slice(s![range.clone()]);
-            self.points.correlate(
-                self.point(row),
-                &component.precisions,
-                range.clone(),
-                &mut correlations,
-                &mut slopes,
-            );
-            // Each pair stands twice in the matrix, and the diagonal once.
-            by_deviation +=
-                2.0 * (2.0 * weights.dot(&aview1(&correlations[range.clone()])) - weights[0]);
-            ndarray::aview_mut1(&mut slopes[range.clone()])
-                .zip_mut_with(&weights, |slope, weight| *slope *= weight);
-            slopes[range.end..][..SPARE].fill(0.0);
-            self.points.add_squares(self.point(row), range, &slopes, &mut by_length);
+    /// ½·Σᵢⱼ Wᵢⱼ·∂Kᵢⱼ, where W is `inverse` less the outer product of the `weights`. For each component in
+    /// turn, it is by the logarithm of the standard deviation, and then by that of each length.
+    pub(super) fn derivatives(
+        &self,
+        covariance: &Covariance,
+        inverse: &Array2<f64>,
+        weights: &Array1<f64>,
+    ) -> Vec<f64> {
+        let mut abreast = self.zeros();
+        pack(&weights.to_vec(), &mut abreast);
+        let bands = parallel::map(self.len().div_ceil(BAND), |band| {
+            let mut totals: Vec<_> = covariance
+                .0
+                .iter()
+                .map(|own| vec![[Eight::ZERO; TERMS]; 1 + own.sum.precisions.len()])
+                .collect();
+            let mut factors = self.zeros();
+            for row in (band * BAND..self.len()).take(BAND) {
+                let entries = inverse.row(row).to_slice().expect("the inverse is row-major");
+                pack(&entries[row / 8 * 8..], &mut factors[row / 8..]);
+                for (factor, &other) in factors.iter_mut().zip(&abreast).skip(row / 8) {
+                    *factor -= other * weights[row];
+                }
+                // Each pair stands twice in the matrix, and the diagonal once.
+                factors[row / 8][row % 8] /= 2.0;
+                for (Shared { scope, sum, .. }, totals) in covariance.0.iter().zip(&mut totals) {
+                    self.points.add_derivatives(
+                        sum,
+                        self.point(row),
+                        self.sharing(row, *scope),
+                        &factors,
+                        totals,
+                    );
+                }
+            }
+            totals
+        });
+
+        let mut by_component = Vec::new();
+        for (place, Shared { members, sum, .. }) in covariance.0.iter().enumerate() {
+            for (term, (&member, variance)) in members.iter().zip(&sum.variances).enumerate() {
+                let total = |which: usize| {
+                    bands.iter().map(|band| band[place][which][term].sum()).sum::<f64>()
+                };
+                let factors =
+                    std::iter::once(2.0).chain(sum.precisions.iter().map(|terms| terms[term]));
+                by_component.extend(
+                    factors
+                        .enumerate()
+                        .map(|(which, factor)| (member, variance * factor * total(which))),
+                );
+            }
         }
-        let by_length = by_length
-            .iter()
-            .zip(&component.precisions)
-            .map(|(sum, precision)| 2.0 * sum * precision);
-        std::iter::once(by_deviation).chain(by_length).map(|sum| sum * component.variance).collect()
+        by_component.sort_by_key(|&(member, _)| member);
+        by_component.into_iter().map(|(_, derivative)| derivative).collect()
     }
 }

@@ -1,13 +1,15 @@
 //! A Gaussian process, conditioned on its training rows.
 
-use ndarray::{Array1, Array2, aview1};
+use fearless_simd::{Level, dispatch};
+use ndarray::{Array1, Array2};
 
-use super::covariance::{Component, JITTER, Rows, Scope};
+use super::covariance::{Component, Covariance, JITTER, Rows, Scope};
 use super::warp::Warp;
 use crate::dataset::Schema;
 use crate::error::{ensure, error};
 use crate::mapping::Encoding;
-use crate::numeric::kernel::InverseRoot;
+use crate::numeric::kernel::eight::{dot, pack, unpack};
+use crate::numeric::kernel::{Eight, InverseRoot};
 use crate::util::limits;
 use crate::{Error, Result};
 
@@ -37,16 +39,20 @@ pub(super) struct Definition {
 pub(crate) struct Process {
     pub(super) definition: Definition,
     pub(super) rows: Rows,
+    covariance: Covariance,
     pub(super) root: InverseRoot,
     /// K⁻¹ times the warped targets.
     pub(super) weights: Array1<f64>,
 }
 
 impl Definition {
-    pub(super) fn rows(&self) -> Rows {
-        let shape = (self.points.len(), self.features.len());
-        let features = Array2::from_shape_fn(shape, |(row, feature)| self.points[row][feature]);
-        Rows::new(features, self.labels.clone(), |feature| self.categories[feature])
+    /// The training rows at these positions.
+    pub(super) fn rows(&self, positions: &[usize]) -> Rows {
+        let shape = (positions.len(), self.features.len());
+        let features =
+            Array2::from_shape_fn(shape, |(row, feature)| self.points[positions[row]][feature]);
+        let labels = positions.iter().map(|&row| self.labels[row]).collect();
+        Rows::new(features, labels, |feature| self.categories[feature])
     }
 
     pub(super) fn point(&self, row: &[f64]) -> Vec<f64> {
@@ -79,12 +85,13 @@ impl TryFrom<Definition> for Process {
             InvalidData,
             "the parts of the Gaussian process do not fit each other"
         );
-        let rows = definition.rows();
-        let root = InverseRoot::of(&rows.covariance(components), nuggets).ok_or_else(|| {
+        let rows = definition.rows(&Vec::from_iter(0..points.len()));
+        let covariance = Covariance::new(components);
+        let root = InverseRoot::of(&rows.matrix(&covariance), nuggets).ok_or_else(|| {
             error!(Numerical, "the Gaussian process's covariance cannot be factorised")
         })?;
         let weights = root.solve(&definition.warp.forward(targets));
-        Ok(Self { definition, rows, root, weights })
+        Ok(Self { definition, rows, covariance, root, weights })
     }
 }
 
@@ -111,17 +118,18 @@ impl Process {
         rows: &[f64],
         values: &mut [f64],
     ) {
-        let Definition { components, warp, .. } = &self.definition;
-        let mut buffers = self.rows.buffers();
-        let mut covariances = vec![0.0; self.rows.len()];
+        let mut abreast = self.rows.zeros();
+        pack(weights.as_slice().expect("the weights are in order"), &mut abreast);
+        let mut covariances = self.rows.zeros();
         for (row, value) in rows.chunks_exact(width).zip(values) {
             self.rows.covariances_with(
-                components,
+                &self.covariance,
                 &self.definition.point(row),
-                &mut buffers,
                 &mut covariances,
             );
-            *value = warp.inverse(weights.dot(&aview1(&covariances)));
+            let products: Eight =
+                dispatch!(Level::new(), simd => dot(simd, &abreast, &covariances).into());
+            *value = self.definition.warp.inverse(products.sum());
         }
     }
 
@@ -129,17 +137,16 @@ impl Process {
     pub(crate) fn deviations(&self, width: usize, rows: &[f64], deviations: &mut [f64]) {
         let Definition { components, warp, .. } = &self.definition;
         let prior = JITTER + components.iter().map(|component| component.variance).sum::<f64>();
-        let mut buffers = self.rows.buffers();
+        let mut abreast = self.rows.zeros();
         for (rows, deviations) in rows.chunks(BATCH * width).zip(deviations.chunks_mut(BATCH)) {
             let mut covariances = Array2::zeros((rows.len() / width, self.rows.len()));
             for (row, own) in rows.chunks_exact(width).zip(covariances.rows_mut()) {
-                let own = own.into_slice().expect("a new matrix is row-major");
                 self.rows.covariances_with(
-                    components,
+                    &self.covariance,
                     &self.definition.point(row),
-                    &mut buffers,
-                    own,
+                    &mut abreast,
                 );
+                unpack(&abreast, own.into_slice().expect("a new matrix is row-major"));
             }
             let explained = self.root.quadratic_forms(&covariances);
             for ((deviation, explained), value) in

@@ -15,6 +15,8 @@ const SHRINK: f64 = 5.0;
 /// The shares of the rows and of the features on which a question is chosen.
 const ROW_SHARE: f64 = 0.5;
 const FEATURE_SHARE: f64 = 0.6;
+/// More rows than this hardly change which question is chosen. The leaves still learn from all.
+const MOST_SAMPLED: f64 = 4_000.0;
 /// Each feature is cut at up to one less than this many quantiles.
 const BINS: usize = 64;
 /// Leaves are whole multiples of the targets' range over this, which keeps the model file small.
@@ -30,7 +32,25 @@ struct Binned {
 #[derive(Clone, Copy)]
 struct Cut {
     bin: usize,
-    gain: f64,
+    gain: f32,
+}
+
+/// The sum of some rows' residuals and their number, in the halves of one word, so that one addition does both.
+/// A sum is a whole number, so that its order does not matter.
+type Tally = i64;
+
+/// A row on which questions are chosen.
+struct Sampled {
+    row: u32,
+    leaf: u32,
+    tally: Tally,
+}
+
+/// What a leaf with this tally takes from the squared error, as a numerator and a denominator.
+#[inline(always)]
+fn merit(tally: Tally) -> [f32; 2] {
+    let sum = (tally >> 32) as i32 as f32;
+    [sum * sum, tally as i32 as f32 + SHRINK as f32]
 }
 
 impl Binned {
@@ -57,53 +77,81 @@ impl Binned {
         }
     }
 
+    /// Sets a `bit` in the leaf of each row that is past the cut.
+    fn ask(&self, cut: u8, bit: u8, leaf_of: &mut [u8]) {
+        vectorized(
+            #[inline(always)]
+            move || {
+                for (leaf, &bin) in leaf_of.iter_mut().zip(&self.bins) {
+                    *leaf |= bit * u8::from(bin > cut);
+                }
+            },
+        );
+    }
+
     /// The cut that lowers the squared error most over all the leaves so far, and by how much.
-    fn best_cut(
-        &self,
-        sample: &[(u32, f64)],
-        leaf_of: &[u8],
-        leaves: usize,
-        table: &mut [[[f64; 1 << (MAX_DEPTH - 1)]; 2]],
-    ) -> Option<Cut> {
-        let table = &mut table[..=self.cuts.len()];
-        table.iter_mut().flatten().for_each(|by_leaf| by_leaf[..leaves].fill(0.0));
-        for &(row, residual) in sample {
-            let ([sums, counts], leaf) = (
-                &mut table[usize::from(self.bins[row as usize])],
-                usize::from(leaf_of[row as usize]),
-            );
-            sums[leaf] += residual;
-            counts[leaf] += 1.0;
-        }
+    fn best_cut(&self, sample: &[Sampled], tallies: &mut [[Tally; BINS]]) -> Option<Cut> {
+        let cuts = self.cuts.len();
+        // Whole vectors, so that no loop has a remainder.
+        let used = (cuts + 1).next_multiple_of(8).min(BINS);
         vectorized(
             #[inline(always)]
             || {
-                for bin in 1..table.len() {
-                    let (before, own) = table.split_at_mut(bin);
-                    for (own, before) in own[0].iter_mut().zip(&before[bin - 1]) {
-                        own[..leaves]
-                            .iter_mut()
-                            .zip(before)
-                            .for_each(|(own, before)| *own += before);
+                tallies.iter_mut().for_each(|by_bin| by_bin[..used].fill(0));
+                for Sampled { row, leaf, tally } in sample {
+                    tallies[*leaf as usize][usize::from(self.bins[*row as usize]) % BINS] += tally;
+                }
+                for by_bin in &mut *tallies {
+                    let mut total = 0;
+                    for eight in by_bin[..used].as_chunks_mut::<8>().0 {
+                        for tally in eight {
+                            total += *tally;
+                            *tally = total;
+                        }
                     }
                 }
-                let ([total, count], mut best) = (&table[table.len() - 1], None);
-                for (cut, [sums, counts]) in table[..table.len() - 1].iter().enumerate() {
-                    let mut gains = [0.0; 1 << (MAX_DEPTH - 1)];
-                    for leaf in 0..leaves {
-                        gains[leaf] = sums[leaf].powi(2) / (counts[leaf] + SHRINK)
-                            + (total[leaf] - sums[leaf]).powi(2)
-                                / (count[leaf] - counts[leaf] + SHRINK);
-                    }
-                    let gain = ndarray::aview1(&gains[..leaves]).sum();
-                    if best.is_none_or(|best: Cut| gain > best.gain) {
-                        best = Some(Cut { bin: cut, gain });
+                let mut gains = [0.0; BINS];
+                for by_bin in &*tallies {
+                    let total = by_bin[cuts];
+                    let eights = gains
+                        .as_chunks_mut::<8>()
+                        .0
+                        .iter_mut()
+                        .zip(by_bin[..used].as_chunks::<8>().0);
+                    for (gains, tallies) in eights {
+                        for (gain, &below) in gains.iter_mut().zip(tallies) {
+                            let ([a, b], [c, d]) = (merit(below), merit(total - below));
+                            *gain += (a * d + c * b) / (b * d);
+                        }
                     }
                 }
-                best
+                // Gains are not negative, so their bits order them, which unlike `f32::max` vectorises.
+                let best = gains[..cuts].iter().map(|gain| gain.to_bits()).max()?;
+                let bin = gains.iter().position(|gain| gain.to_bits() == best)?;
+                Some(Cut { bin, gain: gains[bin] })
             },
         )
     }
+}
+
+/// Draws the rows on which a tree's questions are chosen.
+fn draw(residuals: &[f64], random: &mut Random, rows: &mut Vec<u32>, sample: &mut Vec<Sampled>) {
+    let share = ROW_SHARE.min(MOST_SAMPLED / residuals.len() as f64);
+    rows.resize(residuals.len(), 0);
+    let mut count = 0;
+    for row in 0..residuals.len() {
+        rows[count] = row as u32;
+        count += usize::from(random.unit() < share);
+    }
+    let rows = &rows[..count];
+    let size: f64 = rows.iter().map(|&row| residuals[row as usize].abs()).sum();
+    let scale = f64::from(i32::MAX / 2) / size.max(1.0);
+    sample.clear();
+    sample.extend(rows.iter().map(|&row| Sampled {
+        row,
+        leaf: 0,
+        tally: (Tally::from((residuals[row as usize] * scale) as i32) << 32) + 1,
+    }));
 }
 
 impl Trees {
@@ -116,30 +164,24 @@ impl Trees {
         let mut residuals: Vec<_> =
             data.targets.iter().map(|target| (target - mean) / unit).collect();
         let depth = (data.len().ilog2().saturating_sub(2) as usize).clamp(2, MAX_DEPTH);
-        let mut table = vec![[[0.0; 1 << (MAX_DEPTH - 1)]; 2]; BINS];
+        let mut tallies = vec![[0; BINS]; 1 << (MAX_DEPTH - 1)];
         let mut leaf_of = vec![0u8; data.len()];
-        let mut sample = Vec::new();
+        let (mut rows, mut sample) = (Vec::new(), Vec::new());
 
         let mut grow = |_| {
-            sample.clear();
-            sample
-                .extend((0..).zip(residuals.iter().copied()).filter(|_| random.unit() < ROW_SHARE));
+            draw(&residuals, random, &mut rows, &mut sample);
             leaf_of.fill(0);
             let mut questions = Vec::with_capacity(depth);
             for _ in 0..depth {
                 let offered = columns.iter().enumerate().filter(|_| random.unit() < FEATURE_SHARE);
                 let cuts = offered.filter_map(|(feature, column)| {
-                    Some((
-                        feature,
-                        column.best_cut(&sample, &leaf_of, 1 << questions.len(), &mut table)?,
-                    ))
+                    Some((feature, column.best_cut(&sample, &mut tallies[..1 << questions.len()])?))
                 });
                 if let Some((feature, Cut { bin: cut, .. })) =
                     cuts.max_by(|(_, a), (_, b)| a.gain.total_cmp(&b.gain))
                 {
-                    for (leaf, &bin) in leaf_of.iter_mut().zip(&columns[feature].bins) {
-                        *leaf |= u8::from(usize::from(bin) > cut) << questions.len();
-                    }
+                    columns[feature].ask(cut as u8, 1 << questions.len(), &mut leaf_of);
+                    sample.iter_mut().for_each(|own| own.leaf = leaf_of[own.row as usize].into());
                     questions.push((feature, columns[feature].cuts[cut]));
                 }
             }

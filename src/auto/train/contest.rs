@@ -13,8 +13,8 @@ use crate::interval::Student;
 use crate::model::Domain;
 use crate::model::Estimates;
 use crate::slab::Physical;
-use crate::util::parallel;
 use crate::util::watch::Watcher;
+use crate::util::{limits, parallel};
 use crate::validation::{Folds, Progress, Scatter};
 
 /// The rows that networks and trees learn from: all but the surplus points of long sweeps.
@@ -55,9 +55,12 @@ impl<'a> Contest<'a> {
         watcher: &'a Watcher<Progress>,
     ) -> Self {
         let mut entrants = vec![Entrant::Process];
-        let plain =
-            Learnt::of(&screened.data, Form::Plain, seed).and_then(Learnt::with_heavy_tails);
-        entrants.extend(plain.map(|learnt| Entrant::PlainProcess(Box::new(learnt))));
+        // Where a process sees only some of the specimens, a second adds nothing.
+        if screened.data.count_specimens() <= limits::PROCESS_ROWS {
+            let plain =
+                Learnt::of(&screened.data, Form::Plain, seed).and_then(Learnt::with_heavy_tails);
+            entrants.extend(plain.map(|learnt| Entrant::PlainProcess(Box::new(learnt))));
+        }
         entrants.extend(physical.map(|physical| Entrant::Physical(Box::new(physical))));
         entrants.extend(Recipe::all(&screened.data).into_iter().map(Entrant::Recipe));
         Self { screened, entrants, seed, watcher }

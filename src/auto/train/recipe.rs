@@ -7,7 +7,7 @@ use crate::auto::blend::Part;
 use crate::auto::trees::Trees;
 use crate::dataset::{Checked, Dataset, Samples};
 use crate::linear::Linear;
-use crate::mapping::{Encoding, Logarithms, MinMax};
+use crate::mapping::{Encoding, MinMax};
 use crate::mlp::{Activation, Algorithm, Ensemble, Layer, Mlp, Network};
 use crate::model::{Domain, Fit};
 use crate::util::random::Random;
@@ -63,8 +63,9 @@ impl Recipe {
             Self::Networks { hidden, epochs } => {
                 // More rows settle a network better, so they need fewer of them.
                 let [in_a_fold, in_the_model] = match data.len() {
-                    ..=3_000 => [4, 16],
-                    3_001..=30_000 => [2, 6],
+                    ..=300 => [4, 16],
+                    301..=3_000 => [2, 8],
+                    3_001..=30_000 => [2, 4],
                     _ => [2, 2],
                 };
                 let members = if fold.is_some() { in_a_fold } else { in_the_model };
@@ -78,9 +79,8 @@ impl Recipe {
                     .hidden(hidden.to_vec())
                     .epochs(epochs)
                     .seed(seed)
-                    .for_an_ensemble(Logarithms::Most, decay_strength);
-                let ensemble =
-                    trainer.fit_ensemble(&checked, first_stream..first_stream + members)?;
+                    .for_an_ensemble(decay_strength);
+                let ensemble = trainer.fit_ensemble(data, first_stream..first_stream + members)?;
                 Ok(Part::Clamped(ensemble, Domain::box_of(&checked).ranges))
             }
         }

@@ -1,5 +1,6 @@
 //! Training a Gaussian process by itself.
 
+mod evidence;
 mod learn;
 mod screen;
 mod tune;

@@ -1,5 +1,6 @@
 //! Training a network: from settings and samples to a model and its report.
 
+mod ensemble;
 mod initial;
 mod report;
 mod settings;
@@ -20,7 +21,7 @@ use crate::numeric::network::{Objective, Shape, count_weights};
 pub use crate::numeric::optimize::{Damping, Stop};
 use crate::numeric::optimize::{Decay, LeastSquares, Lm, Optimizer, Rprop, Rules, Scg, minimize};
 use crate::util::random::Random;
-use crate::util::{limits, parallel, text};
+use crate::util::{limits, text};
 
 /// With fewer mixes than this, none can be spared for validation by default.
 const MIXES_TO_VALIDATE: usize = 10;
@@ -91,8 +92,13 @@ impl MlpTrainer {
         let (validation, test) = (validation?, test?);
 
         let (encoding, target) = self.mappings(&data)?;
-        let (network, mut report) =
-            self.train(&encoding, target, repeat, &data, [validation.as_ref(), test.as_ref()])?;
+        let (network, mut report) = self.train(
+            &encoding,
+            target,
+            self.untrained(encoding.len(), repeat)?,
+            &data,
+            [validation.as_ref(), test.as_ref()],
+        )?;
         let unused = schema.inputs().iter().enumerate().filter(|(input, _)| !encoding.uses(*input));
         report.left_out = unused.map(|(_, column)| column.name().to_owned()).collect();
         if !report.left_out.is_empty() {
@@ -110,26 +116,6 @@ impl MlpTrainer {
         }
         let body = Ensemble::new(encoding, vec![network], target)?;
         Ok(Fitted { model: Mlp::from_parts(schema.clone(), domain, body)?, report })
-    }
-
-    /// Sets which inputs enter as logarithms, and a multiple of Bayesian regularisation's weight decay.
-    pub(crate) fn for_an_ensemble(self, logarithms: Logarithms, decay_strength: f64) -> Self {
-        Self { logarithms, decay_strength, ..self }
-    }
-
-    /// Trains a network for each of the `streams` of the seed, on all the rows.
-    pub(crate) fn fit_ensemble(
-        &self,
-        data: &Checked<'_>,
-        streams: std::ops::Range<u64>,
-    ) -> Result<Ensemble> {
-        let (encoding, target) = self.mappings(data)?;
-        let member = |index| {
-            Ok(self.train(&encoding, target, streams.start + index as u64, data, [None; 2])?.0)
-        };
-        let members =
-            parallel::map(streams.clone().count(), member).into_iter().collect::<Result<_>>()?;
-        Ensemble::new(encoding, members, target)
     }
 
     fn mappings(&self, data: &Checked<'_>) -> Result<(Encoding, MinMax)> {
@@ -178,11 +164,10 @@ impl MlpTrainer {
         &self,
         encoding: &Encoding,
         target: MinMax,
-        stream: u64,
+        Network { shapes, mut weights }: Network,
         data: &Checked<'_>,
         watched: [Option<&Dataset>; 2],
     ) -> Result<(Network, MlpReport)> {
-        let Network { shapes, mut weights } = self.untrained(encoding.len(), stream)?;
         let objective_of =
             |data: &Checked<'_>| objective(Level::new(), &shapes, encoding, target, data);
         let [validation, test] = watched.map(|part| {
@@ -229,6 +214,7 @@ impl MlpTrainer {
                 .cancels(&epoch)
                 .then_some(Stop::Cancelled)
                 .or(failed.then_some(Stop::Validation))
+                .or((self.settles && ensemble::has_settled(&history)).then_some(Stop::NoProgress))
         });
         ensure!(
             history[best.0].training_mse.is_finite(),

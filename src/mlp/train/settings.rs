@@ -86,6 +86,8 @@ pub struct MlpTrainer {
     pub(super) logarithms: Logarithms,
     /// A multiple of the decay that Bayesian regularisation chooses.
     pub(super) decay_strength: f64,
+    /// Whether training stops once the error has settled.
+    pub(super) settles: bool,
 }
 
 impl Mlp {
@@ -109,6 +111,7 @@ impl Mlp {
             watcher: Watcher::NONE,
             logarithms: Logarithms::None,
             decay_strength: 1.0,
+            settles: false,
         }
     }
 }

@@ -133,3 +133,23 @@ pub(crate) fn four_dots<S: Simd>(simd: S, a: &[Eight], others: [&[Eight]; 4]) ->
     }
     sums
 }
+
+/// Copies numbers into vectors. Any lanes that are left over keep their values.
+#[inline(always)]
+pub(crate) fn pack(values: &[f64], vectors: &mut [Eight]) {
+    let (whole, rest) = values.as_chunks::<8>();
+    vectors.iter_mut().zip(whole).for_each(|(vector, &values)| vector.0 = values);
+    if !rest.is_empty() {
+        vectors[whole.len()].0[..rest.len()].copy_from_slice(rest);
+    }
+}
+
+/// Fills `values` from the lanes of vectors.
+#[inline(always)]
+pub(crate) fn unpack(vectors: &[Eight], values: &mut [f64]) {
+    let (whole, rest) = values.as_chunks_mut::<8>();
+    whole.iter_mut().zip(vectors).for_each(|(values, vector)| *values = vector.0);
+    if !rest.is_empty() {
+        rest.copy_from_slice(&vectors[whole.len()].0[..rest.len()]);
+    }
+}

@@ -1,87 +1,184 @@
-//! The Matérn 5/2 correlation between one point and many.
+//! Sums of Matérn 5/2 covariances between one point and many.
 
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use ndarray::ArrayView2;
 
+use super::Eight;
 use super::functions::decay;
 
-/// Values in a vector. A buffer for `n` points must have room for `n + SPARE`.
-pub(crate) const SPARE: usize = 8;
+/// Terms that are worked out together. They share the differences, and hide each other's latency.
+pub(crate) const TERMS: usize = 3;
 
 /// Features span about 2, so this squared difference is as good as infinite, and keeps the arithmetic finite.
 const FAR: f64 = 1e12;
 
-/// Points, held one axis after another.
+/// Points, eight abreast. Whatever is given or taken for each point is held the same way.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Points {
-    axes: Vec<Vec<f64>>,
+    /// Each axis of the first eight points, then of the next eight.
+    values: Vec<Eight>,
     /// The greatest squared difference along each axis: any two levels of a category are 1 apart.
     caps: Vec<f64>,
 }
 
+/// Up to [`TERMS`] Matérn processes. With no precisions, each is a constant.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Sum {
+    pub(crate) variances: Vec<f64>,
+    /// Each term's 1/length², for each axis.
+    pub(crate) precisions: Vec<[f64; TERMS]>,
+}
+
+/// Calls a method that is generic in the number of a sum's terms.
+macro_rules! for_terms {
+    ($sum:expr, $self:ident.$method:ident($($argument:expr),*)) => {
+        dispatch!(Level::new(), simd => match $sum.variances.len() {
+            1 => $self.$method::<_, 1>(simd, $($argument),*),
+            2 => $self.$method::<_, 2>(simd, $($argument),*),
+            _ => $self.$method::<_, TERMS>(simd, $($argument),*),
+        })
+    };
+}
+
 impl Points {
     pub(crate) fn new(rows: ArrayView2<'_, f64>, is_category: impl Fn(usize) -> bool) -> Self {
-        let padded =
-            |axis: ndarray::ArrayView1<'_, f64>| axis.iter().copied().chain([0.0; SPARE]).collect();
-        Self {
-            axes: rows.columns().into_iter().map(padded).collect(),
-            caps: (0..rows.ncols()).map(|axis| if is_category(axis) { 1.0 } else { FAR }).collect(),
+        let mut values = vec![Eight::ZERO; rows.nrows().div_ceil(8) * rows.ncols()];
+        for ((row, axis), &value) in rows.indexed_iter() {
+            values[row / 8 * rows.ncols() + axis][row % 8] = value;
+        }
+        let caps =
+            (0..rows.ncols()).map(|axis| if is_category(axis) { 1.0 } else { FAR }).collect();
+        Self { values, caps }
+    }
+
+    /// Adds the covariance of `point` with each of the points in `range`.
+    pub(crate) fn add_covariances(
+        &self,
+        sum: &Sum,
+        point: &[f64],
+        range: Range<usize>,
+        covariances: &mut [Eight],
+    ) {
+        for_terms!(sum, self.covariances(sum, point, range, covariances));
+    }
+
+    /// Adds up, over the points in `range` and times their `weights`, each term's correlation with `point`,
+    /// and then for each axis its derivative by -r²/2 times the squared difference.
+    pub(crate) fn add_derivatives(
+        &self,
+        sum: &Sum,
+        point: &[f64],
+        range: Range<usize>,
+        weights: &[Eight],
+        totals: &mut [[Eight; TERMS]],
+    ) {
+        for_terms!(sum, self.derivatives(sum, point, range, weights, totals));
+    }
+
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    fn covariances<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        sum: &Sum,
+        point: &[f64],
+        range: Range<usize>,
+        covariances: &mut [Eight],
+    ) {
+        for chunk in range.start / 8..range.end.div_ceil(8) {
+            let mut total = f64x8::splat(simd, 0.0);
+            for (term, &variance) in
+                self.terms::<S, N>(simd, sum, point, chunk).iter().zip(&sum.variances)
+            {
+                total = term.correlation.mul_add(variance, total);
+            }
+            covariances[chunk] =
+                (covariances[chunk].load(simd) + within(&range, chunk, total)).into();
         }
     }
 
-    /// Writes the correlation of `point` with each of the points in `range`, and its derivative by
-    /// -r²/2, where r² sums each squared difference times its axis's `precision`.
-    pub(crate) fn correlate(
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    fn derivatives<S: Simd, const N: usize>(
         &self,
+        simd: S,
+        sum: &Sum,
         point: &[f64],
-        precisions: &[f64],
         range: Range<usize>,
-        correlations: &mut [f64],
-        slopes: &mut [f64],
+        weights: &[Eight],
+        totals: &mut [[Eight; TERMS]],
     ) {
-        dispatch!(Level::new(), simd => for start in range.step_by(SPARE) {
-            let mut squares = f64x8::splat(simd, 0.0);
-            for (axis, &precision) in precisions.iter().enumerate() {
-                squares = self.squared_differences(simd, axis, start, point[axis]).mul_add(precision, squares);
+        let (by_variance, by_length) = totals.split_first_mut().expect("the variances are first");
+        for chunk in range.start / 8..range.end.div_ceil(8) {
+            let weights = within(&range, chunk, weights[chunk].load(simd));
+            let mut terms = self.terms::<S, N>(simd, sum, point, chunk);
+            for (term, total) in terms.iter_mut().zip(&mut *by_variance) {
+                *total = term.correlation.mul_add(weights, total.load(simd)).into();
+                term.slope *= weights;
             }
-            let distance = (squares * 5.0).sqrt();
-            let falling = decay(distance);
-            let correlation = (squares.mul_add(5.0 / 3.0, distance) + 1.0) * falling;
-            correlation.store_slice(&mut correlations[start..][..SPARE]);
-            ((distance + 1.0) * falling * (5.0 / 3.0)).store_slice(&mut slopes[start..][..SPARE]);
-        });
+            for (axis, totals) in self.axes(point, chunk).zip(&mut *by_length) {
+                let squares = squared_differences(simd, axis);
+                for (term, total) in terms.iter().zip(totals) {
+                    *total = term.slope.mul_add(squares, total.load(simd)).into();
+                }
+            }
+        }
     }
 
-    /// Adds to each axis's sum the squared differences from `point`, times the `factors` of the points
-    /// in `range`. The factors must be 0 just past it.
-    pub(crate) fn add_squares(
-        &self,
-        point: &[f64],
-        range: Range<usize>,
-        factors: &[f64],
-        sums: &mut [f64],
-    ) {
-        dispatch!(Level::new(), simd => for (axis, sum) in sums.iter_mut().enumerate() {
-            let mut total = f64x8::splat(simd, 0.0);
-            for start in range.clone().step_by(SPARE) {
-                let factors = f64x8::from_slice(simd, &factors[start..][..SPARE]);
-                total = self.squared_differences(simd, axis, start, point[axis]).mul_add(factors, total);
-            }
-            *sum += total.reduce_sum();
-        });
+    /// For each axis, eight points' values, the value of `point` and the cap.
+    #[inline(always)]
+    fn axes(&self, point: &[f64], chunk: usize) -> impl Iterator<Item = ((&Eight, f64), f64)> {
+        let own = &self.values[chunk * self.caps.len()..];
+        own.iter().zip(point.iter().copied()).zip(self.caps.iter().copied())
     }
 
     #[inline(always)]
-    fn squared_differences<S: Simd>(
+    fn terms<S: Simd, const N: usize>(
         &self,
         simd: S,
-        axis: usize,
-        start: usize,
-        from: f64,
-    ) -> f64x8<S> {
-        let differences = f64x8::from_slice(simd, &self.axes[axis][start..][..SPARE]) - from;
-        f64x8::splat(simd, self.caps[axis]).min(differences * differences)
+        sum: &Sum,
+        point: &[f64],
+        chunk: usize,
+    ) -> [Term<S>; N] {
+        let zero = f64x8::splat(simd, 0.0);
+        let mut squares = [zero; N];
+        for (axis, precisions) in self.axes(point, chunk).zip(&sum.precisions) {
+            let own = squared_differences(simd, axis);
+            for (total, &precision) in squares.iter_mut().zip(precisions) {
+                *total = own.mul_add(precision, *total);
+            }
+        }
+        let mut terms = [Term { correlation: zero, slope: zero }; N];
+        for (term, squares) in terms.iter_mut().zip(squares) {
+            let distance = (squares * 5.0).sqrt();
+            let falling = decay(distance);
+            term.correlation = squares.mul_add(5.0 / 3.0, distance + 1.0) * falling;
+            term.slope = distance.mul_add(5.0 / 3.0, 5.0 / 3.0) * falling;
+        }
+        terms
     }
+}
+
+/// A correlation, and its derivative by -r²/2, where r² sums each squared difference times its precision.
+#[derive(Clone, Copy)]
+struct Term<S: Simd> {
+    correlation: f64x8<S>,
+    slope: f64x8<S>,
+}
+
+#[inline(always)]
+fn squared_differences<S: Simd>(simd: S, ((values, from), cap): ((&Eight, f64), f64)) -> f64x8<S> {
+    let differences = values.load(simd) - from;
+    f64x8::splat(simd, cap).min(differences * differences)
+}
+
+/// The values of a chunk's points, with 0 for those outside `range`.
+#[inline(always)]
+fn within<S: Simd>(range: &Range<usize>, chunk: usize, values: f64x8<S>) -> f64x8<S> {
+    if range.start <= 8 * chunk && 8 * chunk + 8 <= range.end {
+        return values;
+    }
+    let places = Eight::from_fn(|lane| lane as f64).load(values.simd) + (8 * chunk) as f64;
+    let is_inside = places.simd_ge(range.start as f64) & places.simd_lt(range.end as f64);
+    is_inside.select(values, f64x8::splat(values.simd, 0.0))
 }
