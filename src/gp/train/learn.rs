@@ -17,7 +17,7 @@ use crate::util::watch::Watcher;
 use crate::validation::{Folds, Progress, Variances};
 
 /// The rows on which the variances and lengths are chosen. Each step of that costs their number cubed.
-const TUNING: Budget = Budget { points: 8, spare_rows: 200, most_rows: 1_000 };
+const TUNING: Budget = Budget { points: 6, spare_rows: 200, most_rows: 1_000 };
 /// The rows that the process keeps.
 const KEPT: Budget = Budget { points: 24, spare_rows: 600, most_rows: limits::PROCESS_ROWS };
 /// With fewer groups than this, one of them sways the variances and lengths, so a fold chooses its own.

@@ -1,9 +1,12 @@
 //! What specimens' readings say of their properties, once the slab formula is linearised.
 
+use std::cell::Cell;
+
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::readings::{Reading, Specimens};
-use crate::numeric::kernel::Eight;
+use crate::numeric::kernel::functions::ln;
+use crate::numeric::kernel::{Eight, with_scratch};
 use crate::numeric::kernel::eight::{dot, four_dots};
 use crate::slab::properties::{COUNT, Conditions, Materials, OWN_RIPPLES, RIPPLE, ripple_growth};
 
@@ -64,7 +67,7 @@ impl<const N: usize, const LEN: usize> Gram<N, LEN> {
         for sum in &mut self.sums {
             *sum = (sum.load(simd) * precision.load(simd)).into();
         }
-        self.log_determinant -= readings * precision.ln();
+        self.log_determinant -= readings * Eight::from(ln(precision.load(simd)));
     }
 
     /// Makes this the likelihood of the mean about which the properties scatter with these variances.
@@ -81,12 +84,12 @@ impl<const N: usize, const LEN: usize> Gram<N, LEN> {
             let share = -variance.load(simd) / growth;
             for row in 0..N {
                 let factor = pivot[row].load(simd) * share;
-                for (sum, other) in self.sums[Self::start(row)..].iter_mut().zip(&pivot[row..]) {
+                for (sum, other) in self.sums[Self::start(row)..][..N - row].iter_mut().zip(&pivot[row..]) {
                     *sum = factor.mul_add(other.load(simd), sum.load(simd)).into();
                 }
             }
         }
-        self.log_determinant += Eight::from(determinant).ln();
+        self.log_determinant += ln(determinant).into();
     }
 
     #[inline(always)]
@@ -106,9 +109,9 @@ impl<const N: usize, const LEN: usize> Gram<N, LEN> {
         conditions: &Conditions,
         miss: impl Fn(&Materials, Eight) -> Eight,
     ) {
-        let mut columns = [[Eight::ZERO; BLOCK]; N];
+        thread_local!(static COLUMNS: Cell<Vec<[Eight; BLOCK]>> = const { Cell::new(Vec::new()) });
         let mut slopes = [Eight::ZERO; COUNT];
-        dispatch!(Level::new(), simd => for block in readings.chunks(BLOCK) {
+        with_scratch(&COLUMNS, N, [Eight::ZERO; BLOCK], |columns| dispatch!(Level::new(), simd => for block in readings.chunks(BLOCK) {
             for (place, Reading { points, se_db, present }) in block.iter().enumerate() {
                 let above = *se_db - points.linearize(at, conditions, &mut slopes);
                 for (column, slope) in columns[..N - 1].iter_mut().zip(&slopes) {
@@ -129,7 +132,7 @@ impl<const N: usize, const LEN: usize> Gram<N, LEN> {
                     *sum = (sum.load(simd) + dot(simd, own, other)).into();
                 }
             }
-        });
+        }));
     }
 }
 

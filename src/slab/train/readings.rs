@@ -123,18 +123,21 @@ impl Readings {
 
     /// The mean over the specimens of what is given for each eight.
     pub(super) fn mean(&self, values: impl Iterator<Item = Eight>) -> f64 {
-        let is_real = |own: &Specimens| own.count.map(|count| count.min(1.0));
-        let sum: f64 = self
-            .specimens
-            .iter()
-            .zip(values)
-            .map(|(own, values)| (values * is_real(own)).sum())
-            .sum();
-        sum / self.specimens.iter().map(|own| is_real(own).sum()).sum::<f64>()
+        let sums = self.specimens.iter().zip(values).map(|(own, values)| (values * own.is_real()).sum());
+        sums.sum::<f64>() / self.count_specimens() as f64
+    }
+
+    pub(super) fn count_specimens(&self) -> usize {
+        self.specimens.iter().map(|own| own.is_real().sum() as usize).sum()
     }
 }
 
 impl Specimens {
+    /// 1 in the lanes that hold a specimen.
+    fn is_real(&self) -> Eight {
+        self.count.map(|count| count.min(1.0))
+    }
+
     /// The specimen at `place` in each of up to eight batches.
     fn new(data: &Dataset, prior: &Prior, batches: &[Batch], place: usize) -> Self {
         let sweeps: Vec<_> =

@@ -33,6 +33,9 @@ const CHAINS: usize = 4;
 /// The steps that a chain takes before it draws, and the pairs of draws that it then gives.
 const SETTLING_STEPS: usize = 16;
 const PAIRS: usize = 32;
+/// Neighbouring steps are much alike, so only every other one draws. From this many specimens the posterior
+/// is narrow beside their scatter, and that no longer shows.
+const SPECIMENS_TO_DRAW_EVERY_STEP: usize = 30;
 /// The steps in which a chain forgets a fold, and those that then predict it.
 const FORGETTING_STEPS: usize = 5;
 const PREDICTING_STEPS: usize = 5;
@@ -246,8 +249,9 @@ impl Run {
         let mut run =
             Self { draws: vec![], means: vec![], variances: vec![], state: chain.state.clone() };
         for _ in 0..PAIRS {
-            // Neighbouring steps are much alike, so only every other one draws.
-            chain.step()?;
+            if readings.count_specimens() < SPECIMENS_TO_DRAW_EVERY_STEP {
+                chain.step()?;
+            }
             run.draws.extend(chain.step()?.draws(prior));
             run.means.push(chain.state.mean_draw(prior));
             run.variances.push(variances_db(&chain, prior, readings));
