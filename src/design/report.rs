@@ -75,7 +75,13 @@ impl Check {
 
 impl fmt::Display for Check {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.wanted(), self.target.show(text::rounded(self.worst, 4)))?;
+        let worst = text::rounded(self.worst, 4);
+        let narrowly = match (worst == self.limit && !self.is_met(), self.is_upper_limit) {
+            (false, _) => "",
+            (true, false) => "just under ",
+            (true, true) => "just over ",
+        };
+        write!(f, "{}: {narrowly}{}", self.wanted(), self.target.show(worst))?;
         if let Some(frequency_hz) = self.frequency_hz {
             write!(f, " at {} GHz", text::statistic(frequency_hz / 1e9))?;
         }

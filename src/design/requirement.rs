@@ -117,7 +117,7 @@ impl Requirement {
     }
 
     /// Also holds another model's target at or above a limit, by the lower bound of its own interval.
-    /// Its inputs are matched by name, and any that the main model lacks join the design.
+    /// Its inputs are matched by name. One that the main model lacks joins the design, if it is fixed or bounded.
     ///
     /// ```
     /// use emishield::{design::Requirement, model::Domain, prelude::*};
@@ -151,7 +151,7 @@ impl Requirement {
     }
 
     /// Keeps an input within bounds, in the model's unit. They may lead out of the measured range, as far
-    /// as the model answers, and the design then says so.
+    /// as the model answers, and the design then says so. Several bounds on one input all hold.
     pub fn bound(mut self, input: &str, bounds: RangeInclusive<f64>) -> Self {
         self.limits.push((input.to_owned(), Limit::Between(*bounds.start(), *bounds.end())));
         self
@@ -294,6 +294,18 @@ impl Requirement {
             .map(|property| space.join(&*property.model, keeps_to_domain))
             .collect::<Result<Vec<_>>>()?;
         space.limit(&self.limits)?;
+        // Such an input is more often a shared one under another name, and would drift apart from it.
+        for input in
+            (sources.len()..space.columns.len()).filter(|&input| space.frequency != Some(input))
+        {
+            ensure!(
+                space.is_limited(input),
+                InvalidSetting,
+                "another property's model takes {}, and the main model has only {}; train it under the name that it stands for or, if it is one more input, fix or bound it",
+                text::quoted(space.columns[input].name()),
+                text::names(space.columns[..sources.len()].iter().map(|column| column.name()))
+            );
+        }
         ensure!(
             self.band_hz.is_some() || self.other_bands.is_empty(),
             InvalidSetting,
@@ -424,6 +436,17 @@ pub(super) fn band_in(
         least > 0.0 && least <= greatest && greatest.is_finite(),
         InvalidSetting,
         "the band must be finite, rising and above 0 Hz, not {band_hz:?}"
+    );
+    let [low, high] = model.domain().ranges[input].map(|end| text::rounded(end, 12));
+    ensure!(
+        low <= least && greatest <= high,
+        Declined,
+        "the band of {} to {} Hz is outside the model's range of {}, {} to {}",
+        text::number(*band_hz.start()),
+        text::number(*band_hz.end()),
+        space.columns[input].name(),
+        text::number(low),
+        text::number(high)
     );
     Ok(Band { input, ends: [least, greatest] })
 }

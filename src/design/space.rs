@@ -159,7 +159,9 @@ impl Space {
             let clash = || {
                 error!(
                     Declined,
-                    "{name} is held outside the range that is left for it, {} to {}",
+                    "{name} is held at {} to {}, outside the range that the models and any earlier bounds leave, {} to {}",
+                    text::number(least),
+                    text::number(greatest),
                     text::number(low),
                     column.show(high)
                 )

@@ -56,10 +56,12 @@ impl Spectrum {
             *band_hz.start() >= first * (1.0 - SAME_FREQUENCY)
                 && *band_hz.end() <= last * (1.0 + SAME_FREQUENCY),
             Declined,
-            "{} is known only from {} to {} GHz",
+            "{} is known only from {} to {} GHz, and the band is {} to {} Hz",
             self.quantity,
             text::number(first / 1e9),
-            text::number(last / 1e9)
+            text::number(last / 1e9),
+            text::number(*band_hz.start()),
+            text::number(*band_hz.end())
         );
         let [start, end] = [*band_hz.start(), *band_hz.end()].map(|hz| hz.clamp(first, last));
         let inside = self

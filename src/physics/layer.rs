@@ -38,7 +38,7 @@ enum Kind {
 }
 
 impl Layer {
-    /// A slab of a material. With [`Relative::VACUUM`](super::Relative::VACUUM), an air gap.
+    /// A slab of a material, with its own μ if it has one. With [`Relative::VACUUM`](super::Relative::VACUUM), an air gap.
     pub fn slab(thickness_m: f64, permittivity: impl Permittivity + 'static) -> Self {
         Self(Kind::Slab { thickness_m, permittivity: Arc::new(permittivity), permeability: None })
     }
@@ -135,7 +135,14 @@ impl Layer {
         };
         let epsilon = permittivity.at(frequency_hz)?.checked("permittivity")?;
         let mu = match permeability {
-            Some(given) => given.at(frequency_hz)?,
+            Some(given) => {
+                ensure!(
+                    given.permeability_at(frequency_hz)? == super::Relative::VACUUM,
+                    InvalidSetting,
+                    "the permeability was given as a whole material; `Layer::slab` takes its ε and μ"
+                );
+                given.at(frequency_hz)?
+            }
             None => permittivity.permeability_at(frequency_hz)?,
         }
         .checked("permeability")?;

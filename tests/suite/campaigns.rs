@@ -83,6 +83,18 @@ fn candidates_are_ranked_and_never_repeated() {
 }
 
 #[test]
+fn a_batch_for_a_requirement_lies_on_both_sides_of_the_design() {
+    let data = of_rows(&scattered::<1>(30), |row, [x]| 10.0 * x + 0.1 * gaussian(row));
+    let model = Linear::trainer().fit(&data).unwrap().model;
+    let requirement = Requirement::new(2.0, "x1");
+    let designed = requirement.solve(&model).unwrap().row[0];
+    let batch = Next::meeting(requirement).count(4).suggest(&model, &data).unwrap();
+    let even = batch.iter().find(|mix| mix.reason.contains("50%")).unwrap();
+    approx::assert_abs_diff_eq!(even.row[0], 0.2, epsilon = 0.01);
+    assert!(even.row[0] < designed && batch.iter().any(|mix| mix.row[0] > designed));
+}
+
+#[test]
 fn a_first_plan_fills_its_bounds() {
     let schema = Schema::new(
         [Column::new("a"), Column::new("b"), Column::category("coating", ["none", "TEOS"])],

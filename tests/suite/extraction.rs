@@ -474,3 +474,21 @@ fn the_empty_guide_explains_the_waveguide_specimens() {
         );
     }
 }
+
+#[test]
+fn a_slip_in_the_geometry_gives_no_material() {
+    let mut case = Case::in_x_band(2e-3, Complex64::new(15.0, -20.0));
+    let guide = Extraction::new().fixture(Fixture::WR90);
+    assert_kind(
+        guide.clone().thickness_m(2e-3).extract(&case.sweep(1e-3)),
+        InvalidSetting,
+        "holder's length",
+    );
+
+    case.holder.lines_m = [0.0; 2];
+    let determined = |thickness_m| {
+        let material = guide.clone().thickness_m(thickness_m).extract(&case.sweep(1e-3)).unwrap();
+        material.points().iter().filter(|point| point.value.is_ok()).count()
+    };
+    assert_eq!([2e-3, 2.0].map(determined), [201, 0]);
+}

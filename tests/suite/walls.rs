@@ -374,6 +374,9 @@ fn several_properties_are_met_together_or_their_clash_is_named() {
         .without_margin()
         .and_at_least(40.0, strength.clone())
         .tolerance("fibre_pct", 0.1);
+    // An input of one model alone could be a misspelling of a shared one.
+    assert_kind(requirement.solve(&shield), InvalidSetting, "`age_days`");
+    let requirement = requirement.bound("age_days", 7.0..=28.0);
 
     // 40 MPa at 28 days allows 1% as built, so 0.9% is drawn, and 0.8% must shield.
     let design = requirement.clone().and_at_most(100.0, mass.clone()).solve(&shield).unwrap();

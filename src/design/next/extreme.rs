@@ -154,19 +154,25 @@ impl Next {
             if rows.contains(&row) {
                 break;
             }
-            let prospect = judge
-                .prospect(&row, best)
-                .map_err(|error| error.at("no mix within these limits has an answer"))?;
+            let candidate = candidates.as_mut().map(|candidates| candidates.take(&row));
+            let prospect = judge.prospect(&row, best).map_err(|error| match candidate {
+                Some(position) => error.at(format_args!("candidate {}", position + 1)),
+                None => error.at("no mix within these limits has an answer"),
+            })?;
             let (at_worst, range) = judge.interval(&row, LEVEL)?;
             let reason = format!(
                 "{}: it has a chance of {}% of beating the best so far, {}, and the expected gain is {}",
                 if prospect.lead > 0.0 { "promising" } else { "uncertain" },
                 (100.0 * prospect.chance()).round(),
                 text::statistic(best),
-                text::statistic(prospect.log_gain().exp())
+                text::statistic(
+                    Some(prospect.log_gain().exp())
+                        .filter(|&gain| gain > 1e-6 * prospect.deviation)
+                        .unwrap_or(0.0)
+                )
             );
             batch.push(Suggestion {
-                candidate: candidates.as_mut().map(|candidates| candidates.take(&row)),
+                candidate,
                 range: Some(range),
                 reason: with_caution(reason, &space, &at_worst),
                 row: at_worst,

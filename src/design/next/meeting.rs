@@ -37,7 +37,12 @@ impl Next {
 
         let mut rows: Vec<Vec<f64>> = Vec::new();
         let mut batch = Vec::new();
-        for chance in chances(self.count, specimens) {
+        // The cheapest is sought first, since a mix that must keep its distance can only get dearer.
+        let mut chances: Vec<_> = chances(self.count, specimens).into_iter().enumerate().collect();
+        if candidates.is_none() {
+            chances.sort_by(|(_, a), (_, b)| a.total_cmp(b));
+        }
+        for (rank, chance) in chances {
             // A conformal model of few mixes has no interval for the safest.
             let has_interval = |condition: &Condition<'_>| {
                 chance <= SAFE || condition.model.bounds(&[], 2.0 * chance - 1.0, &mut []).is_ok()
@@ -61,16 +66,24 @@ impl Next {
             if !is_open(&row) {
                 break;
             }
-            batch.push(Suggestion {
-                candidate: candidates.as_mut().map(|candidates| candidates.take(&row)),
-                range: Some(range(model, &design)?),
-                reason: with_caution(reason(&search, &design, chance), &search.space, &design.row),
-                row: design.row,
-                columns: design.columns,
-            });
+            batch.push((
+                rank,
+                Suggestion {
+                    candidate: candidates.as_mut().map(|candidates| candidates.take(&row)),
+                    range: Some(range(model, &design)?),
+                    reason: with_caution(
+                        reason(&search, &design, chance),
+                        &search.space,
+                        &design.row,
+                    ),
+                    row: design.row,
+                    columns: design.columns,
+                },
+            ));
             rows.push(row);
         }
-        Ok(batch)
+        batch.sort_by_key(|&(rank, _)| rank);
+        Ok(batch.into_iter().map(|(_, suggestion)| suggestion).collect())
     }
 }
 
@@ -105,6 +118,9 @@ fn reason(search: &Search<'_>, design: &Design, chance: f64) -> String {
             text::statistic(design.cost)
         )
     } else {
-        format!("no new mix has a chance of {chance}% of meeting {limits}, and this comes nearest")
+        format!(
+            "no new mix has a chance of {chance}% of meeting {limits}, and this comes nearest, with {}",
+            design.binding()
+        )
     }
 }

@@ -12,7 +12,7 @@ use ndarray::Array2;
 use super::Requirement;
 use super::space::{Bounds, Limit, Space};
 use crate::Result;
-use crate::dataset::{Column, Samples, Schema, aligned};
+use crate::dataset::{Column, Samples, Schema, aligned, count_labels};
 use crate::error::ensure;
 use crate::model::{Interval, Predict};
 use crate::util::span::span;
@@ -145,11 +145,12 @@ impl Next {
     pub fn suggest(&self, model: &dyn Predict, samples: &dyn Samples) -> Result<Vec<Suggestion>> {
         self.check_count()?;
         model.bounds(&[], LEVEL, &mut [])?;
-        let data = aligned(samples, model.schema())?;
         match &self.goal {
-            Goal::Extreme(sign) => self.towards_extreme(model, &data, *sign),
+            Goal::Extreme(sign) => {
+                self.towards_extreme(model, &aligned(samples, model.schema())?, *sign)
+            }
             Goal::Meeting(requirement) => {
-                self.towards_meeting(model, requirement, data.count_specimens())
+                self.towards_meeting(model, requirement, count_labels(&samples.specimens()))
             }
         }
     }
@@ -177,6 +178,15 @@ impl Next {
             space.hold_frequency(frequency, 0.0)?;
         }
         let (bounds, candidates) = self.choices(&mut space)?;
+        if let Some(input) = schema.thickness() {
+            let [thinnest, _] = bounds.ranges[input];
+            ensure!(
+                thinnest > 0.0,
+                InvalidSetting,
+                "{} must stay above 0, and may be {thinnest}",
+                space.columns[input].name()
+            );
+        }
         let suggestion = |(row, candidate)| Suggestion {
             row,
             columns: space.columns.clone(),
@@ -209,6 +219,7 @@ impl Next {
             "a candidate has {} values, and the inputs are {names}",
             all.ncols()
         );
+        ensure!(all.nrows() > 0, InvalidData, "the list of candidates is empty");
         let mut candidates = Candidates { rows: Vec::new(), positions: Vec::new() };
         for (position, row) in all.rows().into_iter().enumerate() {
             let mut row = row.to_vec();

@@ -71,6 +71,11 @@ impl Faces {
 
 impl Holder {
     pub(super) fn faces(&self, points: &[Scattering], calibration: f64) -> Result<Vec<Faces>> {
+        ensure!(
+            self.empty_m.is_some() || reflects_alike(points),
+            InvalidSetting,
+            "S11 and S22 differ in phase, so the specimen does not fill its holder; set the holder's length"
+        );
         let empty_m = self.empty_m.unwrap_or(0.0);
         let constants: Vec<_> =
             points.iter().map(|point| phase_constant(point.frequency_hz, self.cutoff_hz)).collect();
@@ -127,4 +132,17 @@ impl Holder {
         let roughly_m = self.offset_m.map_or(0.0, |offset_m| 4.0 * offset_m - 2.0 * empty_m);
         Ok((delay::length_m(&turns, roughly_m) + 2.0 * empty_m) / 4.0)
     }
+}
+
+/// Whether the two ports see the specimen at about the same distance, as far as the sweep shows.
+fn reflects_alike(points: &[Scattering]) -> bool {
+    /// The cosine of a difference in phase of about 35°, which no calibration leaves.
+    const ALIKE: f64 = 0.8;
+    /// Weaker reflections may be the line's own.
+    const LEAST_REFLECTION: f64 = 0.1;
+    let products =
+        points.iter().filter_map(|point| Some(point.s11.complex() * point.s22?.complex().conj()));
+    let (in_phase, size) = products
+        .fold((0.0, 0.0), |(real, size), own| (real + own.re, size + own.norm_sqr().sqrt()));
+    in_phase >= ALIKE * size || size < LEAST_REFLECTION.powi(2) * points.len() as f64
 }

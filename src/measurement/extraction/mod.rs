@@ -157,7 +157,14 @@ impl Extraction {
             .iter()
             .zip(solutions)
             .map(|(faces, solution)| uncertainty::judge(faces, solution, &holder));
-        MeasuredMaterial::of_points(below.chain(above).collect(), notes)
+        let mut points: Vec<_> = below.chain(above).collect();
+        if uncertainty::is_impossible(&points) {
+            notes.push("no material gives most of this sweep; check the fixture, and that the lengths are in metres".to_owned());
+            for point in points.iter_mut().filter(|point| point.value.is_ok()) {
+                (point.value, point.uncertainty) = (Err(Undetermined::NoSolution), None);
+            }
+        }
+        MeasuredMaterial::of_points(points, notes)
     }
 
     /// The settings, completed by the file's.
@@ -183,6 +190,9 @@ impl Extraction {
         let band_hz = [points[0].frequency_hz, points[points.len() - 1].frequency_hz];
         if let Some(number) = Fixture::guide_for(band_hz).filter(|_| fixture.is_none()) {
             notes.push(format!("no fixture was set, and the band is that of WR-{number}; if the specimen was in a waveguide, set it"));
+        }
+        if let Some(metres) = holder_m.filter(|&metres| metres > 1.0) {
+            notes.push(format!("the holder is {metres} m long; lengths are in metres"));
         }
         let line_m = holder_m.map_or(0.0, |holder_m| (holder_m - thickness_m).max(0.0));
         let mut holder_tolerance_m = doubt * (HOLDER_TOLERANCE_M + LINE_TOLERANCE * line_m);

@@ -139,3 +139,20 @@ pub(super) fn judge(
     };
     if point.has_gain() { declined(Undetermined::NoSolution) } else { point }
 }
+
+/// Whether most of a sweep's values are impossible: with gain, or with a wave much faster than light.
+/// The geometry is then wrong, and the other points are possible only by chance.
+pub(super) fn is_impossible(points: &[MaterialPoint]) -> bool {
+    /// |εμ| is 1 or more, but near a sharp resonance.
+    const LEAST_PRODUCT: f64 = 0.7;
+    let is_possible = |point: &MaterialPoint| match point.value {
+        Ok(own) => Some(
+            (own.permittivity.complex() * own.permeability.complex()).norm_sqr()
+                > LEAST_PRODUCT.powi(2),
+        ),
+        Err(Undetermined::NoSolution) => Some(false),
+        Err(_) => None,
+    };
+    let verdicts = || points.iter().filter_map(is_possible);
+    2 * verdicts().filter(|&possible| possible).count() < verdicts().count()
+}

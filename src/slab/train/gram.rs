@@ -5,9 +5,9 @@ use std::cell::Cell;
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::readings::{Reading, Specimens};
+use crate::numeric::kernel::eight::{dot, four_dots};
 use crate::numeric::kernel::functions::ln;
 use crate::numeric::kernel::{Eight, with_scratch};
-use crate::numeric::kernel::eight::{dot, four_dots};
 use crate::slab::properties::{COUNT, Conditions, Materials, OWN_RIPPLES, RIPPLE, ripple_growth};
 
 /// The properties that scatter among batches and specimens. They are the first ones.
@@ -84,7 +84,9 @@ impl<const N: usize, const LEN: usize> Gram<N, LEN> {
             let share = -variance.load(simd) / growth;
             for row in 0..N {
                 let factor = pivot[row].load(simd) * share;
-                for (sum, other) in self.sums[Self::start(row)..][..N - row].iter_mut().zip(&pivot[row..]) {
+                for (sum, other) in
+                    self.sums[Self::start(row)..][..N - row].iter_mut().zip(&pivot[row..])
+                {
                     *sum = factor.mul_add(other.load(simd), sum.load(simd)).into();
                 }
             }
@@ -111,28 +113,30 @@ impl<const N: usize, const LEN: usize> Gram<N, LEN> {
     ) {
         thread_local!(static COLUMNS: Cell<Vec<[Eight; BLOCK]>> = const { Cell::new(Vec::new()) });
         let mut slopes = [Eight::ZERO; COUNT];
-        with_scratch(&COLUMNS, N, [Eight::ZERO; BLOCK], |columns| dispatch!(Level::new(), simd => for block in readings.chunks(BLOCK) {
-            for (place, Reading { points, se_db, present }) in block.iter().enumerate() {
-                let above = *se_db - points.linearize(at, conditions, &mut slopes);
-                for (column, slope) in columns[..N - 1].iter_mut().zip(&slopes) {
-                    column[place] = (slope.load(simd) * present.load(simd)).into();
+        with_scratch(&COLUMNS, N, [Eight::ZERO; BLOCK], |columns| {
+            dispatch!(Level::new(), simd => for block in readings.chunks(BLOCK) {
+                for (place, Reading { points, se_db, present }) in block.iter().enumerate() {
+                    let above = *se_db - points.linearize(at, conditions, &mut slopes);
+                    for (column, slope) in columns[..N - 1].iter_mut().zip(&slopes) {
+                        column[place] = (slope.load(simd) * present.load(simd)).into();
+                    }
+                    columns[N - 1][place] = miss(&slopes, above) * *present;
                 }
-                columns[N - 1][place] = miss(&slopes, above) * *present;
-            }
-            for row in 0..N {
-                let own = &columns[row][..block.len()];
-                let (fours, rest) = self.sums[Self::start(row)..][..N - row].as_chunks_mut::<4>();
-                let (their_columns, last_columns) = columns[row..].as_chunks::<4>();
-                for (sums, [a, b, c, d]) in fours.iter_mut().zip(their_columns) {
-                    for (sum, product) in sums.iter_mut().zip(four_dots(simd, own, [a, b, c, d])) {
-                        *sum = (sum.load(simd) + product).into();
+                for row in 0..N {
+                    let own = &columns[row][..block.len()];
+                    let (fours, rest) = self.sums[Self::start(row)..][..N - row].as_chunks_mut::<4>();
+                    let (their_columns, last_columns) = columns[row..].as_chunks::<4>();
+                    for (sums, [a, b, c, d]) in fours.iter_mut().zip(their_columns) {
+                        for (sum, product) in sums.iter_mut().zip(four_dots(simd, own, [a, b, c, d])) {
+                            *sum = (sum.load(simd) + product).into();
+                        }
+                    }
+                    for (sum, other) in rest.iter_mut().zip(last_columns) {
+                        *sum = (sum.load(simd) + dot(simd, own, other)).into();
                     }
                 }
-                for (sum, other) in rest.iter_mut().zip(last_columns) {
-                    *sum = (sum.load(simd) + dot(simd, own, other)).into();
-                }
-            }
-        }));
+            })
+        });
     }
 }
 

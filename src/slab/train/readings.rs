@@ -123,7 +123,8 @@ impl Readings {
 
     /// The mean over the specimens of what is given for each eight.
     pub(super) fn mean(&self, values: impl Iterator<Item = Eight>) -> f64 {
-        let sums = self.specimens.iter().zip(values).map(|(own, values)| (values * own.is_real()).sum());
+        let sums =
+            self.specimens.iter().zip(values).map(|(own, values)| (values * own.is_real()).sum());
         sums.sum::<f64>() / self.count_specimens() as f64
     }
 
