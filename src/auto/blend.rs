@@ -9,6 +9,7 @@ use crate::mlp::Ensemble;
 use crate::model::Estimates;
 use crate::physics::Fixture;
 use crate::slab::{Laws, Posterior};
+use crate::util::parallel;
 
 /// Rows whose parts' values fit on the stack.
 const BATCH: usize = 128;
@@ -46,6 +47,9 @@ impl Part {
 
     /// Each row's value, and the standard deviation of the part's posterior or of its members.
     pub(super) fn opinion(&self, width: usize, rows: &[f64]) -> Estimates {
+        if let Self::Process(process) = self {
+            return process.estimates(width, rows);
+        }
         let mut opinion = Estimates::zeros(rows.len() / width);
         self.evaluate(width, rows, &mut opinion.values);
         match self {
@@ -54,10 +58,9 @@ impl Part {
             }
             Self::Networks(ensemble) => ensemble.spread(width, rows, &mut opinion.doubts),
             Self::Laws(laws) => laws.spread(width, rows, &mut opinion.doubts),
-            Self::Process(process) => process.deviations(width, rows, &mut opinion.doubts),
             // The mean is as unsure everywhere, and its interval gives that a size.
             Self::Mean(_) => opinion.doubts.fill(1.0),
-            Self::Physical(_) | Self::Trees(_) => {}
+            Self::Process(_) | Self::Physical(_) | Self::Trees(_) => {}
         }
         opinion
     }
@@ -110,21 +113,27 @@ impl Blend {
     }
 
     pub(super) fn evaluate(&self, width: usize, rows: &[f64], values: &mut [f64]) {
-        let mut own = [0.0; BATCH];
-        values.fill(0.0);
-        for (rows, values) in rows.chunks(BATCH * width).zip(values.chunks_mut(BATCH)) {
+        parallel::by_batches((rows, width), values, BATCH, |rows, values| {
+            let own = &mut [0.0; BATCH][..values.len()];
+            values.fill(0.0);
             for (weight, part) in &self.0 {
-                part.evaluate(width, rows, &mut own[..values.len()]);
-                values.iter_mut().zip(&own).for_each(|(value, own)| *value += weight * own);
+                part.evaluate(width, rows, own);
+                values.iter_mut().zip(&*own).for_each(|(value, own)| *value += weight * own);
             }
-        }
+        });
     }
 
-    pub(super) fn doubt(&self, width: usize, rows: &[f64], doubts: &mut [f64]) {
-        let opinions: Vec<_> =
-            self.0.iter().map(|(weight, part)| (*weight, part.opinion(width, rows))).collect();
-        for (row, doubt) in doubts.iter_mut().take(rows.len() / width).enumerate() {
-            *doubt = mix(opinions.iter().map(|(weight, opinion)| (*weight, opinion)), row).1;
-        }
+    /// Each row's value, and the standard deviation of all the members about it.
+    pub(super) fn estimates(&self, width: usize, rows: &[f64]) -> Estimates {
+        let mut answers = vec![(0.0, 0.0); rows.len() / width];
+        parallel::by_batches((rows, width), &mut answers, BATCH, |rows, answers| {
+            let opinions: Vec<_> =
+                self.0.iter().map(|(weight, part)| (*weight, part.opinion(width, rows))).collect();
+            for (row, answer) in answers.iter_mut().enumerate() {
+                *answer = mix(opinions.iter().map(|(weight, opinion)| (*weight, opinion)), row);
+            }
+        });
+        let (values, doubts) = answers.into_iter().unzip();
+        Estimates { values, doubts }
     }
 }

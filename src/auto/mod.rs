@@ -30,7 +30,7 @@ pub(crate) use trees::Trees;
 use crate::Result;
 use crate::dataset::Schema;
 use crate::interval::{Calibration, Student};
-use crate::model::{Domain, Predict};
+use crate::model::{Domain, Predict, bounds_of_margins};
 use crate::slab::Slab;
 
 /// A model that has learnt from every row, with intervals that widen where it knows less.
@@ -115,7 +115,7 @@ impl Predict for Blended {
     }
 
     fn doubt(&self, rows: &[f64], doubts: &mut [f64]) {
-        self.blend.doubt(self.schema.inputs().len(), rows, doubts);
+        self.blend.estimates(self.schema.inputs().len(), rows).write_doubts(doubts);
     }
 
     fn margins(&self, rows: &[f64], level: f64, margins: &mut [f64]) -> Result<()> {
@@ -125,6 +125,17 @@ impl Predict for Blended {
                 student.widen(level, margins)
             }
             Intervals::Calibration(calibration) => calibration.margins(self, rows, level, margins),
+        }
+    }
+
+    fn bounds(&self, rows: &[f64], level: f64, bounds: &mut [[f64; 2]]) -> Result<()> {
+        match &self.intervals {
+            Intervals::Student(student) => student.bounds(
+                self.blend.estimates(self.schema.inputs().len(), rows),
+                level,
+                bounds,
+            ),
+            Intervals::Calibration(_) => bounds_of_margins(self, rows, level, bounds),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use ndarray::Array1;
 
 use crate::Result;
-use crate::dataset::{Grouping, Samples, aligned};
+use crate::dataset::{Budget, Grouping, Samples, aligned};
 use crate::error::ensure;
 use crate::metrics::Comparison;
 use crate::model::{Predict, as_measured};
@@ -14,6 +14,7 @@ use crate::util::{parallel, text};
 
 /// Enough for a mean within about a quarter of the shuffles' own spread.
 const SHUFFLES: u64 = 20;
+const SHUFFLED: Budget = Budget { points: 24, spare_rows: 2_000, most_rows: 4_000 };
 
 /// How much worse a model does when each input is shuffled.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -41,9 +42,12 @@ pub struct InputImportance {
 
 impl Importance {
     /// Measures it on specimens that the model was not trained on. An input that is the same within
-    /// each specimen is shuffled among specimens, and any other among rows.
+    /// each specimen is shuffled among specimens, and any other among rows. Past 4,000 rows, a sample stands for them all.
     pub fn of(model: &dyn Predict, held_out: &dyn Samples, seed: u64) -> Result<Self> {
-        let data = aligned(held_out, model.schema())?;
+        let mut data = aligned(held_out, model.schema())?;
+        if data.len() > SHUFFLED.most_rows {
+            data = data.subset(&SHUFFLED.rows(&data, seed));
+        }
         ensure!(
             data.count_specimens() >= 2,
             TooFewSamples,

@@ -73,11 +73,15 @@ impl Predict for GaussianProcess {
     }
 
     fn doubt(&self, rows: &[f64], doubts: &mut [f64]) {
-        self.process.deviations(self.schema.inputs().len(), rows, doubts);
+        self.process.estimates(self.schema.inputs().len(), rows).write_doubts(doubts);
     }
 
     fn margins(&self, rows: &[f64], level: f64, margins: &mut [f64]) -> Result<()> {
         self.doubt(rows, margins);
         self.student.widen(level, margins)
+    }
+
+    fn bounds(&self, rows: &[f64], level: f64, bounds: &mut [[f64; 2]]) -> Result<()> {
+        self.student.bounds(self.process.estimates(self.schema.inputs().len(), rows), level, bounds)
     }
 }

@@ -8,9 +8,10 @@ use super::warp::Warp;
 use crate::dataset::Schema;
 use crate::error::{ensure, error};
 use crate::mapping::Encoding;
+use crate::model::Estimates;
 use crate::numeric::kernel::eight::{dot, pack, unpack};
 use crate::numeric::kernel::{Eight, InverseRoot};
-use crate::util::limits;
+use crate::util::{limits, parallel};
 use crate::{Error, Result};
 
 /// Rows whose variances are worked out in one matrix product.
@@ -118,44 +119,52 @@ impl Process {
         rows: &[f64],
         values: &mut [f64],
     ) {
-        let mut abreast = self.rows.zeros();
-        pack(weights.as_slice().expect("the weights are in order"), &mut abreast);
-        let mut covariances = self.rows.zeros();
-        for (row, value) in rows.chunks_exact(width).zip(values) {
-            self.rows.covariances_with(
-                &self.covariance,
-                &self.definition.point(row),
-                &mut covariances,
-            );
-            let products: Eight =
-                dispatch!(Level::new(), simd => dot(simd, &abreast, &covariances).into());
-            *value = self.definition.warp.inverse(products.sum());
-        }
+        let abreast = self.abreast(weights);
+        parallel::by_batches((rows, width), values, BATCH, |rows, values| {
+            let mut covariances = self.rows.zeros();
+            for (row, value) in rows.chunks_exact(width).zip(values) {
+                *value = self.median(&abreast, row, &mut covariances);
+            }
+        });
     }
 
-    /// Writes the standard deviation of a new specimen's measurement, for each row.
-    pub(crate) fn deviations(&self, width: usize, rows: &[f64], deviations: &mut [f64]) {
+    /// The posterior median for a row. It leaves the row's covariances in `covariances`.
+    fn median(&self, weights: &[Eight], row: &[f64], covariances: &mut [Eight]) -> f64 {
+        self.rows.covariances_with(&self.covariance, &self.definition.point(row), covariances);
+        let products: Eight =
+            dispatch!(Level::new(), simd => dot(simd, weights, covariances).into());
+        self.definition.warp.inverse(products.sum())
+    }
+
+    /// Each row's median, and the standard deviation of a new specimen's measurement.
+    pub(crate) fn estimates(&self, width: usize, rows: &[f64]) -> Estimates {
         let Definition { components, warp, .. } = &self.definition;
         let prior = JITTER + components.iter().map(|component| component.variance).sum::<f64>();
-        let mut abreast = self.rows.zeros();
-        for (rows, deviations) in rows.chunks(BATCH * width).zip(deviations.chunks_mut(BATCH)) {
-            let mut covariances = Array2::zeros((rows.len() / width, self.rows.len()));
-            for (row, own) in rows.chunks_exact(width).zip(covariances.rows_mut()) {
-                self.rows.covariances_with(
-                    &self.covariance,
-                    &self.definition.point(row),
-                    &mut abreast,
-                );
+        let weights = self.abreast(&self.weights);
+        let mut answers = vec![(0.0, 0.0); rows.len() / width];
+        parallel::by_batches((rows, width), &mut answers, BATCH, |rows, answers| {
+            let mut abreast = self.rows.zeros();
+            let mut covariances = Array2::zeros((answers.len(), self.rows.len()));
+            for ((row, own), (value, _)) in
+                rows.chunks_exact(width).zip(covariances.rows_mut()).zip(&mut *answers)
+            {
+                *value = self.median(&weights, row, &mut abreast);
                 unpack(&abreast, own.into_slice().expect("a new matrix is row-major"));
             }
-            let explained = self.root.quadratic_forms(&covariances);
-            for ((deviation, explained), value) in
-                deviations.iter_mut().zip(explained).zip(covariances.dot(&self.weights))
+            for ((value, deviation), explained) in
+                answers.iter_mut().zip(self.root.quadratic_forms(&covariances))
             {
-                *deviation =
-                    warp.unit_at(warp.inverse(value)) * (prior - explained).max(JITTER).sqrt();
+                *deviation = warp.unit_at(*value) * (prior - explained).max(JITTER).sqrt();
             }
-        }
+        });
+        let (values, doubts) = answers.into_iter().unzip();
+        Estimates { values, doubts }
+    }
+
+    fn abreast(&self, weights: &Array1<f64>) -> Vec<Eight> {
+        let mut abreast = self.rows.zeros();
+        pack(weights.as_slice().expect("the weights are in order"), &mut abreast);
+        abreast
     }
 
     /// The variance of what rows share at one level, in the target's unit squared.

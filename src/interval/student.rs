@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::error::ensure;
-use crate::model::check_level;
+use crate::model::{Estimates, check_level};
 use crate::numeric::distribution::student_quantile;
 
 /// The distribution of a held-out error over the standard deviation that was predicted for it.
@@ -22,6 +22,22 @@ impl Student {
             InvalidData,
             "the calibration of the intervals is not valid"
         );
+        Ok(())
+    }
+
+    /// Writes the interval about each estimate.
+    pub(crate) fn bounds(
+        &self,
+        mut estimates: Estimates,
+        level: f64,
+        bounds: &mut [[f64; 2]],
+    ) -> Result<()> {
+        self.widen(level, &mut estimates.doubts)?;
+        for ((bounds, value), margin) in
+            bounds.iter_mut().zip(estimates.values).zip(estimates.doubts)
+        {
+            *bounds = [value - margin, value + margin];
+        }
         Ok(())
     }
 

@@ -21,6 +21,10 @@ impl Estimates {
         Self { doubts: vec![0.0; values.len()], values }
     }
 
+    pub(crate) fn write_doubts(&self, doubts: &mut [f64]) {
+        doubts.iter_mut().zip(&self.doubts).for_each(|(doubt, &own)| *doubt = own);
+    }
+
     pub(crate) fn scores(&self, data: &Dataset) -> Result<Scores> {
         Comparison { observed: &data.targets().to_vec(), predicted: &self.values }.scores()
     }

@@ -67,14 +67,7 @@ pub trait Predict: Send + Sync {
     /// default puts the [margins](Self::margins) on either side of the value; a model whose intervals
     /// are not symmetric gives this method instead.
     fn bounds(&self, rows: &[f64], level: f64, bounds: &mut [[f64; 2]]) -> Result<()> {
-        let mut margins = vec![0.0; bounds.len()];
-        self.margins(rows, level, &mut margins)?;
-        let mut values = vec![0.0; bounds.len()];
-        self.evaluate(rows, &mut values);
-        for ((bounds, value), margin) in bounds.iter_mut().zip(values).zip(margins) {
-            *bounds = [value - margin, value + margin];
-        }
-        Ok(())
+        bounds_of_margins(self, rows, level, bounds)
     }
 
     /// Evaluates the model for a wave that arrives in this way, with no check of the rows. A model
@@ -258,4 +251,21 @@ fn refusal<M: Predict + ?Sized>(model: &M, row: &[f64]) -> Error {
 
 fn at_row(error: Error, position: usize) -> Error {
     error.at(format_args!("row {}", position + 1))
+}
+
+/// The intervals of a model whose margins are the same on both sides.
+pub(crate) fn bounds_of_margins<M: Predict + ?Sized>(
+    model: &M,
+    rows: &[f64],
+    level: f64,
+    bounds: &mut [[f64; 2]],
+) -> Result<()> {
+    let mut margins = vec![0.0; bounds.len()];
+    model.margins(rows, level, &mut margins)?;
+    let mut values = vec![0.0; bounds.len()];
+    model.evaluate(rows, &mut values);
+    for ((bounds, value), margin) in bounds.iter_mut().zip(values).zip(margins) {
+        *bounds = [value - margin, value + margin];
+    }
+    Ok(())
 }

@@ -9,6 +9,10 @@ use crate::model::check_level;
 use crate::numeric::distribution::normal_quantile;
 use crate::numeric::kernel::mixture;
 use crate::physics::{Fixture, Incidence};
+use crate::util::parallel;
+
+/// Rows whose intervals one thread works out at a time.
+const BATCH: usize = 64;
 
 /// The draws say too little of tails beyond this.
 pub(crate) const GREATEST_LEVEL: f64 = 0.99;
@@ -91,20 +95,26 @@ impl Posterior {
         bounds: &mut [[f64; 2]],
     ) -> Result<()> {
         let tails = Tails::at(level)?;
-        let (mut means, mut deviations) = (Vec::new(), Vec::new());
-        let mut last = LastMix(None);
-        for (row, bounds) in rows.chunks_exact(width).zip(bounds) {
-            let materials = last.get(&self.layout, row, || self.draws.materials(&self.layout, row));
-            means.clear();
-            deviations.clear();
-            for (shielding, deviation_db) in
-                self.draws.at(&self.layout.points(&[row], incidence), materials)
-            {
-                means.extend(shielding.se_db.0);
-                deviations.extend(deviation_db.0);
+        parallel::by_batches((rows, width), bounds, BATCH, |rows, bounds| {
+            let (mut means, mut deviations) = (
+                Vec::with_capacity(self.draws.each.len()),
+                Vec::with_capacity(self.draws.each.len()),
+            );
+            let mut last = LastMix(None);
+            for (row, bounds) in rows.chunks_exact(width).zip(bounds) {
+                let materials =
+                    last.get(&self.layout, row, || self.draws.materials(&self.layout, row));
+                means.clear();
+                deviations.clear();
+                for (shielding, deviation_db) in
+                    self.draws.at(&self.layout.points(&[row], incidence), materials)
+                {
+                    means.extend(shielding.se_db.0);
+                    deviations.extend(deviation_db.0);
+                }
+                *bounds = tails.of(&means, &deviations);
             }
-            *bounds = tails.of(&means, &deviations);
-        }
+        });
         Ok(())
     }
 }

@@ -14,7 +14,7 @@ pub(crate) const MAGNITUDE: f64 = 1e100;
 pub(crate) const DENSE_WEIGHTS: usize = 4_000;
 /// Rows that a Gaussian process holds. It takes a subset of a larger table.
 pub(crate) const PROCESS_ROWS: usize = 2_000;
-/// Weights of the physical learner: about 25 for each amount in a mix, 7 for each level and 2 for each source.
+/// Weights of the physical learner: 15 to 30 for each amount in a mix, 7 for each level and 2 for each source.
 pub(crate) const PHYSICAL_WEIGHTS: usize = 800;
 /// Rows times columns of a table. Empty cells count, since they take memory too.
 pub(crate) const CELLS: usize = 100_000_000;
@@ -30,3 +30,7 @@ pub(crate) const PORTS: usize = 256;
 pub(crate) const TOLERANCES: usize = 10;
 /// Mixes in one batch, and levels in one trade-off.
 pub(crate) const BATCH: usize = 500;
+/// Multiplications in training one network, which then takes a few minutes.
+pub(crate) const TRAINING_WORK: f64 = 5e13;
+/// Rows times the fits that one cross-validation makes.
+pub(crate) const REFITTED_ROWS: usize = 200_000_000;

@@ -20,3 +20,17 @@ pub(crate) fn for_each<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Send + 
     }
     items.iter_mut().for_each(work);
 }
+
+/// Gives `work` up to `batch` rows of `width` values at a time, and the places of their answers.
+pub(crate) fn by_batches<T: Send>(
+    (rows, width): (&[f64], usize),
+    answers: &mut [T],
+    batch: usize,
+    work: impl Fn(&[f64], &mut [T]) + Send + Sync,
+) {
+    if answers.len() <= batch {
+        return work(rows, answers);
+    }
+    let mut batches: Vec<_> = rows.chunks(batch * width).zip(answers.chunks_mut(batch)).collect();
+    for_each(&mut batches, |(rows, answers)| work(rows, answers));
+}

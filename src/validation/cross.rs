@@ -11,8 +11,8 @@ use crate::metrics::Comparison;
 use crate::model::{Fit, as_measured};
 use crate::util::random::Random;
 use crate::util::span::is_constant;
-use crate::util::text;
 use crate::util::watch::Watcher;
+use crate::util::{limits, text};
 
 /// How far a run has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,6 +157,17 @@ impl CrossValidation {
         let closed: Vec<_> =
             learners.iter().map(|learner| learner.held_out(data, &folds)).collect();
 
+        let refits = closed
+            .iter()
+            .map(|own| folds.len().saturating_sub(own.iter().flatten().count()))
+            .max()
+            .unwrap_or(0);
+        ensure!(
+            refits.saturating_mul(data.len()) <= limits::REFITTED_ROWS,
+            TooLarge,
+            "{refits} fits of {} rows would run for many minutes; use fewer folds or repeats",
+            data.len()
+        );
         let outcomes = hold_out(data, &folds, learners.len(), &self.watcher, |learner, fold| {
             match closed[learner].get(fold.number) {
                 Some(Some(values)) if values.len() == folds[fold.number].len() => {

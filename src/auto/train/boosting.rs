@@ -15,6 +15,9 @@ const SHRINK: f64 = 5.0;
 /// The shares of the rows and of the features on which a question is chosen.
 const ROW_SHARE: f64 = 0.5;
 const FEATURE_SHARE: f64 = 0.6;
+/// Among many features, those that have gained most so far are offered as usual, and a few of the rest at random.
+const FAVOURITES: usize = 32;
+const OUTSIDERS: usize = 16;
 /// More rows than this hardly change which question is chosen. The leaves still learn from all.
 const MOST_SAMPLED: f64 = 4_000.0;
 /// Each feature is cut at up to one less than this many quantiles.
@@ -134,6 +137,33 @@ impl Binned {
     }
 }
 
+/// The features that a question may be asked of.
+struct Offers {
+    /// What each has gained so far, as a share of the residuals of its time.
+    gains: Vec<f32>,
+    /// The features, those that have gained most first.
+    ranked: Vec<usize>,
+}
+
+impl Offers {
+    fn draw(&self, random: &mut Random) -> Vec<usize> {
+        let count = self.ranked.len();
+        if count <= FAVOURITES + OUTSIDERS {
+            return (0..count).filter(|_| random.unit() < FEATURE_SHARE).collect();
+        }
+        let (favourites, others) = self.ranked.split_at(FAVOURITES);
+        let mut offered: Vec<_> =
+            favourites.iter().copied().filter(|_| random.unit() < FEATURE_SHARE).collect();
+        offered.extend((0..OUTSIDERS).map(|_| others[random.below(others.len())]));
+        offered
+    }
+
+    fn reward(&mut self, feature: usize, gain: f32) {
+        self.gains[feature] += gain;
+        self.ranked.sort_by(|&a, &b| self.gains[b].total_cmp(&self.gains[a]));
+    }
+}
+
 /// Draws the rows on which a tree's questions are chosen.
 fn draw(residuals: &[f64], random: &mut Random, rows: &mut Vec<u32>, sample: &mut Vec<Sampled>) {
     let share = ROW_SHARE.min(MOST_SAMPLED / residuals.len() as f64);
@@ -166,20 +196,26 @@ impl Trees {
         let depth = (data.len().ilog2().saturating_sub(2) as usize).clamp(2, MAX_DEPTH);
         let mut tallies = vec![[0; BINS]; 1 << (MAX_DEPTH - 1)];
         let mut leaf_of = vec![0u8; data.len()];
+        let mut offers =
+            Offers { gains: vec![0.0; columns.len()], ranked: (0..columns.len()).collect() };
         let (mut rows, mut sample) = (Vec::new(), Vec::new());
 
         let mut grow = |_| {
             draw(&residuals, random, &mut rows, &mut sample);
             leaf_of.fill(0);
             let mut questions = Vec::with_capacity(depth);
+            let mut so_far = 0.0;
             for _ in 0..depth {
-                let offered = columns.iter().enumerate().filter(|_| random.unit() < FEATURE_SHARE);
-                let cuts = offered.filter_map(|(feature, column)| {
-                    Some((feature, column.best_cut(&sample, &mut tallies[..1 << questions.len()])?))
+                let cuts = offers.draw(random).into_iter().filter_map(|feature| {
+                    Some((
+                        feature,
+                        columns[feature].best_cut(&sample, &mut tallies[..1 << questions.len()])?,
+                    ))
                 });
-                if let Some((feature, Cut { bin: cut, .. })) =
+                if let Some((feature, Cut { bin: cut, gain })) =
                     cuts.max_by(|(_, a), (_, b)| a.gain.total_cmp(&b.gain))
                 {
+                    offers.reward(feature, (gain - std::mem::replace(&mut so_far, gain)).max(0.0));
                     columns[feature].ask(cut as u8, 1 << questions.len(), &mut leaf_of);
                     sample.iter_mut().for_each(|own| own.leaf = leaf_of[own.row as usize].into());
                     questions.push((feature, columns[feature].cuts[cut]));

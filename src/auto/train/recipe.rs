@@ -5,7 +5,7 @@ use ndarray::{Axis, array, aview1};
 use crate::Result;
 use crate::auto::blend::Part;
 use crate::auto::trees::Trees;
-use crate::dataset::{Checked, Dataset, Samples};
+use crate::dataset::{Budget, Checked, Dataset, Samples};
 use crate::linear::Linear;
 use crate::mapping::{Encoding, MinMax};
 use crate::mlp::{Activation, Algorithm, Ensemble, Layer, Mlp, Network};
@@ -14,6 +14,12 @@ use crate::util::random::Random;
 
 /// Networks with more features than this need more specimens than a laboratory has, and much time.
 const NETWORK_FEATURES: usize = 60;
+/// A deep network with more first weights than this needs four rows for each.
+const FEW_WEIGHTS: usize = 120;
+/// Least squares takes time as the square of its features.
+const REGRESSION_FEATURES: usize = 1_000;
+/// More rows than this hardly move a regression, whatever its features.
+const REGRESSION_ROWS: Budget = Budget { points: 48, spare_rows: 2_000, most_rows: 10_000 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Recipe {
@@ -29,13 +35,24 @@ pub(super) enum Recipe {
 impl Recipe {
     /// The candidates for this data.
     pub(super) fn all(data: &Dataset) -> Vec<Self> {
-        let mut all = vec![Self::LeastSquares, Self::Trees];
-        if Encoding::plain(data.schema()).len() <= NETWORK_FEATURES {
-            all.push(Self::Networks { hidden: &[4], epochs: 100 });
-            all.push(Self::Networks { hidden: &[4, 4], epochs: 100 });
-            all.push(Self::Networks { hidden: &[6, 6, 6], epochs: 50 });
-        }
-        all
+        let features = Encoding::plain(data.schema()).len();
+        let is_worth_its_time = |recipe: &Self| match *recipe {
+            Self::LeastSquares => features <= REGRESSION_FEATURES,
+            Self::Trees => true,
+            Self::Networks { hidden: [_], .. } => features <= NETWORK_FEATURES,
+            Self::Networks { hidden, .. } => {
+                features <= NETWORK_FEATURES
+                    && features * hidden[0] <= FEW_WEIGHTS.max(data.len() / 4)
+            }
+        };
+        let all = [
+            Self::LeastSquares,
+            Self::Trees,
+            Self::Networks { hidden: &[4], epochs: 100 },
+            Self::Networks { hidden: &[4, 4], epochs: 100 },
+            Self::Networks { hidden: &[6, 6, 6], epochs: 50 },
+        ];
+        all.into_iter().filter(is_worth_its_time).collect()
     }
 
     pub(super) fn name(self) -> String {
@@ -56,7 +73,9 @@ impl Recipe {
         let first_stream = fold.map_or(0, |fold| (1 + fold as u64) << 16);
         let checked = Checked::new(data)?;
         match self {
-            Self::LeastSquares => least_squares(data).map(Part::Networks),
+            Self::LeastSquares => {
+                least_squares(&data.subset(&REGRESSION_ROWS.rows(data, seed))).map(Part::Networks)
+            }
             Self::Trees => {
                 Ok(Part::Trees(Trees::fit(&checked, &mut Random::new(seed, first_stream))))
             }

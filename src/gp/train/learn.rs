@@ -147,8 +147,8 @@ impl Learnt {
 
             let kept: Vec<_> =
                 (0..test.len()).filter(|&place| is_kept[folds.rows[fold.number][place]]).collect();
-            let mut deviations = vec![0.0; kept.len()];
-            process.deviations(width, &row_major(test.subset(&kept).inputs()), &mut deviations);
+            let deviations =
+                process.estimates(width, &row_major(test.subset(&kept).inputs())).doubts;
             kept.iter()
                 .zip(deviations)
                 .for_each(|(&place, deviation)| estimates.doubts[place] = deviation);

@@ -159,6 +159,26 @@ impl MlpTrainer {
         Ok(Network { weights: given.map_or_else(drawn, |network| network.weights.clone()), shapes })
     }
 
+    fn check_work(&self, weights: usize, rows: usize) -> Result<()> {
+        /// Training seldom runs longer than this, whatever its limit.
+        const LIKELY_EPOCHS: usize = 1_000;
+        let [count, rows, epochs] =
+            [weights, rows, self.epochs.min(LIKELY_EPOCHS)].map(|own| own as f64);
+        let each_epoch = if self.algorithm.is_second_order() {
+            count * count * (rows + count)
+        } else {
+            10.0 * count * rows
+        };
+        ensure!(
+            epochs * each_epoch <= limits::TRAINING_WORK,
+            TooLarge,
+            "{} with {weights} weights on {rows} rows would run for many minutes; use at most {} epochs, fewer neurons or fewer rows",
+            self.algorithm,
+            (limits::TRAINING_WORK / each_epoch).floor()
+        );
+        Ok(())
+    }
+
     /// Trains one network. `watched` is the validation and the test rows.
     fn train(
         &self,
@@ -168,6 +188,7 @@ impl MlpTrainer {
         data: &Checked<'_>,
         watched: [Option<&Dataset>; 2],
     ) -> Result<(Network, MlpReport)> {
+        self.check_work(weights.len(), data.len())?;
         let objective_of =
             |data: &Checked<'_>| objective(Level::new(), &shapes, encoding, target, data);
         let [validation, test] = watched.map(|part| {

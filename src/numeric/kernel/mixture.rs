@@ -15,21 +15,59 @@ const TAIL: [f64; 5] =
 /// The value that has `chance` below it. `z` is the standard normal value that has. The number of
 /// components must be a multiple of 8.
 pub(crate) fn quantile(means: &[f64], deviations: &[f64], chance: f64, z: f64) -> f64 {
-    // The quantile lies among those of the components.
-    let own = || means.iter().zip(deviations).map(|(mean, deviation)| mean + z * deviation);
-    let [mut low, mut high] = crate::util::span::span(own());
-    let mut x = own().sum::<f64>() / means.len() as f64;
-    let tolerance = 1e-10 * (high - low);
+    /// Newton's steps square their error, so one this small, as a share of the spread, leaves none that shows.
+    const LAST_STEP: f64 = 3e-3;
+    let Survey { mut low, mut high, mean, deviation } = Survey::of(means, deviations, z);
+    if !deviation.is_finite() {
+        return f64::NAN;
+    }
+    let mut x = (mean + z * deviation).max(low).min(high);
+    let narrowest = 1e-10 * (high - low);
     for _ in 0..100 {
         let [below, density] = distribution(means, deviations, x);
         *(if below < chance { &mut low } else { &mut high }) = x;
         let step = (chance - below) / density;
-        if step.abs() <= tolerance || high - low <= tolerance || x.is_nan() {
+        if step.abs() * density.max(deviation.recip()) <= LAST_STEP * chance.min(1.0 - chance) {
+            return x + step;
+        }
+        if high - low <= narrowest || x.is_nan() {
             break;
         }
         x = if (low..high).contains(&(x + step)) { x + step } else { low.midpoint(high) };
     }
     x
+}
+
+/// A first look at a mixture.
+struct Survey {
+    /// The least and the greatest of its components' quantiles, between which its own lies.
+    low: f64,
+    high: f64,
+    mean: f64,
+    deviation: f64,
+}
+
+impl Survey {
+    fn of(means: &[f64], deviations: &[f64], z: f64) -> Self {
+        dispatch!(Level::new(), simd => {
+            let [mut low, mut high, mut sum, mut squares] =
+                [f64::INFINITY, f64::NEG_INFINITY, 0.0, 0.0].map(#[inline(always)] |start| f64x8::splat(simd, start));
+            for (own, deviations) in means.chunks_exact(8).zip(deviations.chunks_exact(8)) {
+                let (own, deviations) = (f64x8::from_slice(simd, own), f64x8::from_slice(simd, deviations));
+                let (quantiles, offsets) = (deviations.mul_add(z, own), own - means[0]);
+                (low, high) = (low.min(quantiles), high.max(quantiles));
+                sum += offsets;
+                squares = offsets.mul_add(offsets, deviations.mul_add(deviations, squares));
+            }
+            let offset = sum.reduce_sum() / means.len() as f64;
+            Self {
+                low: low.reduce_min(),
+                high: high.reduce_max(),
+                mean: means[0] + offset,
+                deviation: (squares.reduce_sum() / means.len() as f64 - offset * offset).sqrt(),
+            }
+        })
+    }
 }
 
 /// The chance below `x`, and the density there.

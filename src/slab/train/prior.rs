@@ -137,8 +137,8 @@ pub(super) const SOURCES: [(usize, Size); 2] =
     [(CONDUCTIVITY, Size { median: 0.05, width: 1.5 }), (OFFSET, Size { median: 2.0, width: 1.1 })];
 /// What they may all be off by together, as published results tend to be.
 const SHARED_BIAS_DB: Size = Size { median: 2.0, width: 1.3 };
-/// Products of amounts grow as their number squared, and past this many say too little to be worth it.
-const AMOUNTS_WITH_PRODUCTS: usize = 10;
+/// Past this many amounts, their products and their finer bends say too little to be worth their time.
+const FEW_AMOUNTS: usize = 10;
 
 /// The sizes of the scatter among mixes, and among specimens: in ln σ, in ln(ε′ - 1), in dB and in each ripple.
 pub(super) fn scatter() -> [Size; 4] {
@@ -242,6 +242,7 @@ impl Prior {
         let count = self.layout.terms.amounts.len();
         // Among many amounts, each is less likely to matter.
         let shared = |size: f64| Size::about(size / (count as f64 / 2.0).max(1.0).sqrt());
+        let bends = if count <= FEW_AMOUNTS { expected.bends } else { expected.bends / 2 };
         // The formula itself says how SE follows a measured conductivity.
         let measured = self
             .layout
@@ -253,10 +254,10 @@ impl Prior {
             self.add(Size::about(expected.slope), [term(Shape::Slope { amount })]);
             self.add(
                 shared(expected.bend),
-                (1..=expected.bends).map(|order| term(Shape::Bend { amount, order })),
+                (1..=bends).map(|order| term(Shape::Bend { amount, order })),
             );
         }
-        if count <= AMOUNTS_WITH_PRODUCTS {
+        if count <= FEW_AMOUNTS {
             let pairs = (0..count).flat_map(|second| (0..second).map(move |first| [first, second]));
             self.add(
                 Size::about(expected.product),
