@@ -291,10 +291,6 @@ impl<'a> Factor<'a> {
         mut rows: std::ops::Range<usize>,
     ) {
         let len = S::f64s::LEN;
-        while rows.len() >= 3 * len && rows.len() != 4 * len {
-            self.panel::<S, 3>(simd, rows.start, first, corner);
-            rows.start += 3 * len;
-        }
         while rows.len() >= 2 * len {
             self.panel::<S, 2>(simd, rows.start, first, corner);
             rows.start += 2 * len;

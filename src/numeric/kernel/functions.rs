@@ -14,16 +14,28 @@ use super::Complex8;
 /// With x = u + k·ln 2/2, tanh u is the Padé approximant p/q, and the addition formula gives
 /// tanh x = (p + h(p + q))/(q + h(p + q)) with h = (2ᵏ - 1)/2: one division, and no cancellation.
 #[cfg_attr(not(target_family = "wasm"), inline(always))]
-pub(crate) fn tanh<S: Simd>(x: f64x8<S>) -> f64x8<S> {
+pub(crate) fn tanh<S: Simd, const N: usize>(x: [f64x8<S>; N]) -> [f64x8<S>; N] {
     // Adding this rounds to an integer, and leaves the exponent field of 2ᵏ/2 in the low bits.
     const ROUND: f64 = (3u64 << 51) as f64 + 1022.0;
-    let (sign, x) = (x, f64x8::splat(x.simd, 20.0).min(x.abs()));
-    let rounded = x.mul_add(2.0 / LN_2, ROUND);
-    let u = (rounded - ROUND).mul_add(-LN_2 / 2.0, x);
-    let h = f64x8::from_bits(rounded.to_bits() << 52) - 0.5;
-    let [p, q] = pade(u);
-    let sum = p + q;
-    (h.mul_add(sum, p) / h.mul_add(sum, q)).copysign(sign)
+    let simd = x[0].simd;
+    // Each step is taken for all the vectors before the next, so that their latencies overlap.
+    macro_rules! each {
+        ($k:ident => $step:expr) => {{
+            let mut all = x;
+            for $k in 0..N {
+                all[$k] = $step;
+            }
+            all
+        }};
+    }
+    let held = each!(k => f64x8::splat(simd, 20.0).min(f64x8::splat(simd, -20.0).max(x[k])));
+    let rounded = each!(k => held[k].mul_add(2.0 / LN_2, ROUND));
+    let u = each!(k => (rounded[k] - ROUND).mul_add(-LN_2 / 2.0, held[k]));
+    let h = each!(k => f64x8::from_bits(rounded[k].to_bits() << 52) - 0.5);
+    let square = each!(k => u[k] * u[k]);
+    let p = each!(k => square[k].mul_add(21.0, 1260.0).mul_add(square[k], 10395.0) * u[k]);
+    let q = each!(k => (square[k] + 210.0).mul_add(square[k], 4725.0).mul_add(square[k], 10395.0));
+    each!(k => h[k].mul_add(p[k] + q[k], p[k]) / h[k].mul_add(p[k] + q[k], q[k]))
 }
 
 /// e⁻ˣ for x of -700 or more, to 13 digits. Past 700 it stays at e⁻⁷⁰⁰.
@@ -111,22 +123,12 @@ fn polynomial<S: Simd, const N: usize>(x: f64x8<S>, coefficients: &[f64; N]) -> 
     parts[N % 2].mul_add(x, parts[(N + 1) % 2])
 }
 
-/// The numerator and the denominator of tanh u, for |u| up to ln 2/4.
-#[inline(always)]
-fn pade<S: Simd>(u: f64x8<S>) -> [f64x8<S>; 2] {
-    let square = u * u;
-    [
-        square.mul_add(21.0, 1260.0).mul_add(square, 10395.0) * u,
-        (square + 210.0).mul_add(square, 4725.0).mul_add(square, 10395.0),
-    ]
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn at(level: fearless_simd::Level, x: f64) -> f64 {
-        fearless_simd::dispatch!(level, simd => tanh(f64x8::splat(simd, x))[3])
+        fearless_simd::dispatch!(level, simd => tanh([f64x8::splat(simd, x)])[0][3])
     }
 
     #[test]

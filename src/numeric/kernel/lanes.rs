@@ -103,6 +103,11 @@ impl<S: Simd> Wide<S> {
     }
 
     #[inline(always)]
+    pub(crate) fn from_parts(parts: [f64x8<S>; 4]) -> Self {
+        Self(parts)
+    }
+
+    #[inline(always)]
     pub(crate) fn parts(self) -> [f64x8<S>; 4] {
         self.0
     }

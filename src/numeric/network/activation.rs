@@ -27,25 +27,28 @@ pub enum Activation {
 impl Activation {
     #[inline(always)]
     pub(crate) fn of<S: Simd>(self, x: f64x8<S>) -> f64x8<S> {
-        match self {
-            Self::Tansig => tanh(x),
-            Self::Logsig => tanh(x * 0.5).mul_add(0.5, 0.5),
-            Self::Linear => x,
-        }
+        self.of_each([x])[0]
     }
 
-    /// Branches once for all four parts, so that their instructions can overlap.
     #[inline(always)]
     pub(crate) fn of_wide<S: Simd>(self, x: Wide<S>) -> Wide<S> {
+        Wide::from_parts(self.of_each(x.parts()))
+    }
+
+    #[inline(always)]
+    fn of_each<S: Simd, const N: usize>(self, mut x: [f64x8<S>; N]) -> [f64x8<S>; N] {
         match self {
-            Self::Tansig => x.map(
-                #[inline(always)]
-                |x| Self::Tansig.of(x),
-            ),
-            Self::Logsig => x.map(
-                #[inline(always)]
-                |x| Self::Logsig.of(x),
-            ),
+            Self::Tansig => tanh(x),
+            Self::Logsig => {
+                for own in &mut x {
+                    *own *= 0.5;
+                }
+                x = tanh(x);
+                for own in &mut x {
+                    *own = own.mul_add(0.5, 0.5);
+                }
+                x
+            }
             Self::Linear => x,
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use ndarray::Array2;
 
 use super::plan::{PRESENT, Plan, RESIDUAL, TARGET, VALUES, strip_width};
@@ -25,7 +25,7 @@ pub(crate) struct Objective {
     problem: Problem,
     shards: Vec<Shard>,
     plan: Option<Plan>,
-    /// The weights of the last pass.
+    /// The weights of the last pass, if it was finished.
     evaluated: Vec<f64>,
 }
 
@@ -83,10 +83,19 @@ impl Objective {
             1 << (strips / SHARD_STRIPS).clamp(1, if weights > 1000 { 4 } else { 16 }).ilog2();
         let shard = |index: usize| {
             let strips = strips * index / count..strips * (index + 1) / count;
-            let sheet =
+            let mut sheet =
                 vec![Lanes::ZERO; width * if keeps_values { strips.len() } else { block_strips }];
+            if keeps_values {
+                for (strip, data) in sheet
+                    .chunks_exact_mut(width)
+                    .zip(data[strips.start * stored..].chunks_exact(stored))
+                {
+                    strip[PRESENT..][..stored].copy_from_slice(data);
+                }
+            }
             Shard { strips, sheet, scratch: vec![], sums: vec![], cost: 0.0 }
         };
+        let shards = (0..count).map(shard).collect();
         let problem = Problem {
             level,
             shapes: shapes.to_vec(),
@@ -96,26 +105,35 @@ impl Objective {
             block_strips,
             keeps_values,
         };
-        Self { problem, shards: (0..count).map(shard).collect(), plan: None, evaluated: vec![] }
+        Self { problem, shards, plan: None, evaluated: vec![] }
     }
 
     /// One pass over the rows. With `plan`, the first shard ends up with the sums of all.
-    fn pass(&mut self, weights: &[f64], plan: Option<fn(Level, &[Shape]) -> Plan>) -> f64 {
+    /// It gives up, with infinity, once a shard's cost passes `limit`.
+    fn pass(
+        &mut self,
+        weights: &[f64],
+        plan: Option<fn(Level, &[Shape]) -> Plan>,
+        limit: f64,
+    ) -> f64 {
         let problem = &self.problem;
         let plan = plan
             .map(|make| &*self.plan.get_or_insert_with(|| make(problem.level, &problem.shapes)));
-        let loaded = problem.keeps_values && !self.evaluated.is_empty();
-        let current = loaded && self.evaluated == weights;
+        let current = problem.keeps_values && self.evaluated == weights;
         parallel::for_each(&mut self.shards, |shard| {
-            shard.pass(problem, weights, plan, loaded, current)
+            shard.pass(problem, weights, plan, current, limit)
         });
-        weights.clone_into(&mut self.evaluated);
+        let cost: f64 = self.shards.iter().map(|shard| shard.cost).sum();
+        self.evaluated.clear();
+        if cost <= limit {
+            self.evaluated.extend_from_slice(weights);
+        }
         if let (Some(_), [first, others @ ..]) = (plan, &mut self.shards[..]) {
             for other in others {
                 first.sums.iter_mut().zip(&other.sums).for_each(|(sum, part)| *sum += part);
             }
         }
-        self.shards.iter().map(|shard| shard.cost).sum()
+        cost
     }
 }
 
@@ -125,8 +143,8 @@ impl Shard {
         problem: &Problem,
         weights: &[f64],
         plan: Option<&Plan>,
-        loaded: bool,
         current: bool,
+        limit: f64,
     ) {
         let Problem { width, block_strips, .. } = *problem;
         let stored = VALUES - PRESENT + problem.shapes[0].inputs;
@@ -143,9 +161,9 @@ impl Shard {
             let start = if problem.keeps_values { index * block_strips * width } else { 0 };
             let block = &mut self.sheet[start..][..data.len() / stored * width];
             self.cost += dispatch!(problem.level, simd => {
-                let mut squares = Wide::splat(simd, 0.0);
+                let mut squares = f64x8::splat(simd, 0.0);
                 for (strip, data) in block.chunks_exact_mut(width).zip(data.chunks_exact(stored)) {
-                    if !loaded {
+                    if !problem.keeps_values {
                         strip[PRESENT..][..stored].copy_from_slice(data);
                     }
                     if !current {
@@ -155,10 +173,17 @@ impl Shard {
                         problem.backward(simd, weights, strip);
                     }
                     let residual = strip[RESIDUAL].load(simd);
-                    squares = residual.mul_add(residual, squares);
+                    squares = residual.dot(residual, squares);
+                    if self.cost + squares.reduce_sum() > limit {
+                        break;
+                    }
                 }
-                squares.fold().reduce_sum()
+                squares.reduce_sum()
             });
+            if self.cost > limit {
+                self.cost = f64::INFINITY;
+                return;
+            }
             if let Some(plan) = plan {
                 plan.accumulate(block, width, &mut self.scratch, &mut self.sums);
             }
@@ -212,11 +237,15 @@ impl LeastSquares for Objective {
     }
 
     fn cost(&mut self, weights: &[f64]) -> f64 {
-        self.pass(weights, None)
+        self.pass(weights, None, f64::INFINITY)
+    }
+
+    fn cost_below(&mut self, weights: &[f64], limit: f64) -> f64 {
+        self.pass(weights, None, limit)
     }
 
     fn normal_equations(&mut self, weights: &[f64], gram: &mut Array2<f64>, gradient: &mut [f64]) {
-        self.pass(weights, Some(Plan::normal_equations));
+        self.pass(weights, Some(Plan::normal_equations), f64::INFINITY);
         if let Some(plan) = &self.plan {
             plan.read_gram(&self.shards[0].sums, gram);
             plan.read_gradient(&self.shards[0].sums, gradient);
@@ -226,7 +255,7 @@ impl LeastSquares for Objective {
 
 impl FirstOrder for Objective {
     fn gradient(&mut self, weights: &[f64], gradient: &mut [f64]) -> f64 {
-        let cost = self.pass(weights, Some(Plan::gradient));
+        let cost = self.pass(weights, Some(Plan::gradient), f64::INFINITY);
         if let Some(plan) = &self.plan {
             plan.read_gradient(&self.shards[0].sums, gradient);
         }

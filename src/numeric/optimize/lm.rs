@@ -117,8 +117,8 @@ impl<'a> Lm<'a> {
         }
     }
 
-    /// Solves for the step at the present mu, and gives the cost at its end.
-    fn try_step(&mut self, x: &[f64]) -> Option<f64> {
+    /// Solves for the step at the present mu, and gives the cost at its end, or infinity if that is past `limit`.
+    fn try_step(&mut self, x: &[f64], limit: f64) -> Option<f64> {
         for (i, shift) in self.shift.iter_mut().enumerate() {
             *shift = self.decay[i] + self.mu * self.scales.as_ref().map_or(1.0, |scales| scales[i]);
         }
@@ -127,7 +127,9 @@ impl<'a> Lm<'a> {
         for ((trial, x), change) in self.trial.iter_mut().zip(x).zip(&self.change) {
             *trial = x - change;
         }
-        dot(&self.trial, &self.trial).is_finite().then(|| self.problem.cost(&self.trial))
+        dot(&self.trial, &self.trial)
+            .is_finite()
+            .then(|| self.problem.cost_below(&self.trial, limit))
     }
 
     /// What mu is multiplied by after a step that lowered the total by `gain`.
@@ -167,7 +169,7 @@ impl Optimizer for Lm<'_> {
         let total = self.cost + self.penalty(x);
         let mut growth = 2.0;
         let stuck = loop {
-            if let Some(cost) = self.try_step(x) {
+            if let Some(cost) = self.try_step(x, total) {
                 let gain = total - (cost + self.penalty(&self.trial));
                 if gain > 0.0 {
                     x.copy_from_slice(&self.trial);

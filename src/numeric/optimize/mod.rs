@@ -24,6 +24,12 @@ pub(crate) trait LeastSquares {
     /// eᵀe. It is not finite where `x` is not allowed.
     fn cost(&mut self, x: &[f64]) -> f64;
 
+    /// The same, but it may stop and give infinity as soon as it passes `limit`.
+    fn cost_below(&mut self, x: &[f64], limit: f64) -> f64 {
+        let _ = limit;
+        self.cost(x)
+    }
+
     /// Writes the upper triangle of JᵀJ, and Jᵀe.
     fn normal_equations(&mut self, x: &[f64], gram: &mut Array2<f64>, gradient: &mut [f64]);
 }
