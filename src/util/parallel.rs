@@ -34,3 +34,11 @@ pub(crate) fn by_batches<T: Send>(
     let mut batches: Vec<_> = rows.chunks(batch * width).zip(answers.chunks_mut(batch)).collect();
     for_each(&mut batches, |(rows, answers)| work(rows, answers));
 }
+
+/// Runs `work` on one of the pool's threads. From there, sharing out a step costs far less than from outside.
+pub(crate) fn within<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    #[cfg(feature = "rayon")]
+    return rayon::scope(|_| work());
+    #[cfg(not(feature = "rayon"))]
+    work()
+}

@@ -16,6 +16,7 @@ use crate::error::ensure;
 use crate::gp::train::Screened;
 use crate::model::{Fit, Fitted};
 use crate::slab::{GREATEST_LEVEL, Physical};
+use crate::util::parallel;
 use crate::util::watch::Watcher;
 use crate::validation::Progress;
 use crate::{ErrorKind, Result};
@@ -58,6 +59,40 @@ impl AutoTrainer {
         Self { watcher: Watcher::new(watcher), ..self }
     }
 
+    fn choose(&self, whole: &Dataset) -> Result<Fitted<Auto, AutoReport>> {
+        let screened = Screened::of(whole, self.seed)?;
+        let mut notes = Vec::new();
+        let physical = self.try_physics(&screened, &mut notes)?;
+        notes.extend(
+            physical
+                .as_ref()
+                .map_or(&screened.notes, |physical| &physical.report.notes)
+                .iter()
+                .cloned(),
+        );
+
+        let (model, findings) = match physical {
+            // Nothing else knows of a waveguide, and the physical learner declines if it is wrong there.
+            Some(physical)
+                if physical.report.describes_data || !whole.fixture().acts_as_free_space() =>
+            {
+                alone(physical)
+            }
+            physical => {
+                Contest::new(&screened, physical, self.seed, &self.watcher).run(&mut notes)?
+            }
+        };
+        let report = AutoReport::new(
+            whole,
+            &screened,
+            &screened.by_mix(self.seed)?,
+            &model,
+            findings,
+            notes,
+        )?;
+        Ok(Fitted { model, report })
+    }
+
     /// The physical learner's fit, if the table has what it needs. A note says why it could not be tried.
     fn try_physics(
         &self,
@@ -97,37 +132,7 @@ impl Fit for AutoTrainer {
     fn fit(&self, samples: &dyn Samples) -> Result<Fitted<Auto, AutoReport>> {
         Checked::new(samples)?.require(5, "choosing a model")?;
         let whole = Dataset::from_samples(samples)?;
-        let screened = Screened::of(&whole, self.seed)?;
-        let mut notes = Vec::new();
-        let physical = self.try_physics(&screened, &mut notes)?;
-        notes.extend(
-            physical
-                .as_ref()
-                .map_or(&screened.notes, |physical| &physical.report.notes)
-                .iter()
-                .cloned(),
-        );
-
-        let (model, findings) = match physical {
-            // Nothing else knows of a waveguide, and the physical learner declines if it is wrong there.
-            Some(physical)
-                if physical.report.describes_data || !whole.fixture().acts_as_free_space() =>
-            {
-                alone(physical)
-            }
-            physical => {
-                Contest::new(&screened, physical, self.seed, &self.watcher).run(&mut notes)?
-            }
-        };
-        let report = AutoReport::new(
-            &whole,
-            &screened,
-            &screened.by_mix(self.seed)?,
-            &model,
-            findings,
-            notes,
-        )?;
-        Ok(Fitted { model, report })
+        parallel::within(|| self.choose(&whole))
     }
 
     fn fit_repeat(&self, samples: &dyn Samples, repeat: u64) -> Result<Fitted<Auto, AutoReport>> {

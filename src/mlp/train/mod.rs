@@ -17,11 +17,11 @@ use crate::error::ensure;
 use crate::mapping::{Encoding, Logarithms, MinMax};
 use crate::model::{Domain, Fit, Fitted, Predict};
 use crate::numeric::kernel::Level;
-use crate::numeric::network::{Objective, Shape, count_weights};
+use crate::numeric::network::{Objective, Shape, count_shards, count_weights};
 pub use crate::numeric::optimize::{Damping, Stop};
 use crate::numeric::optimize::{Decay, LeastSquares, Lm, Optimizer, Rprop, Rules, Scg, minimize};
 use crate::util::random::Random;
-use crate::util::{limits, text};
+use crate::util::{limits, parallel, text};
 
 /// With fewer mixes than this, none can be spared for validation by default.
 const MIXES_TO_VALIDATE: usize = 10;
@@ -92,13 +92,12 @@ impl MlpTrainer {
         let (validation, test) = (validation?, test?);
 
         let (encoding, target) = self.mappings(&data)?;
-        let (network, mut report) = self.train(
-            &encoding,
-            target,
-            self.untrained(encoding.len(), repeat)?,
-            &data,
-            [validation.as_ref(), test.as_ref()],
-        )?;
+        let untrained = self.untrained(encoding.len(), repeat)?;
+        let is_shared = count_shards(data.len(), &untrained.shapes) > 1;
+        let train = || {
+            self.train(&encoding, target, untrained, &data, [validation.as_ref(), test.as_ref()])
+        };
+        let (network, mut report) = if is_shared { parallel::within(train) } else { train() }?;
         let unused = schema.inputs().iter().enumerate().filter(|(input, _)| !encoding.uses(*input));
         report.left_out = unused.map(|(_, column)| column.name().to_owned()).collect();
         if !report.left_out.is_empty() {

@@ -12,7 +12,7 @@ use fearless_simd::prelude::*;
 
 pub use activation::Activation;
 #[cfg(feature = "train")]
-pub(crate) use objective::Objective;
+pub(crate) use objective::{Objective, count_shards};
 pub(crate) use one_row::OneRow;
 pub(crate) use strips::{Statistic, evaluate_strips};
 

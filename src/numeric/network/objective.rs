@@ -18,6 +18,8 @@ const BLOCK_STRIPS: usize = 8;
 const KEPT_LANES: usize = 1 << 14;
 /// A shard has at least this many strips, so that a thread is worth waking for it.
 const SHARD_STRIPS: usize = 64;
+/// Fewer rows still make two shards, if they times the square of the weights reach this.
+const SHARED_WORK: usize = 1_500_000;
 
 /// Rows are cut into shards by their number alone, and shards are added in order, so the
 /// number of threads never changes the bits.
@@ -49,6 +51,17 @@ struct Shard {
     cost: f64,
 }
 
+/// The number of parts that the rows are cut into, for threads to share.
+pub(crate) fn count_shards(rows: usize, shapes: &[Shape]) -> usize {
+    let strips = rows.div_ceil(LANES);
+    let weights: usize = shapes.iter().map(Shape::weights).sum();
+    let is_worth_two =
+        strips >= 2 * BLOCK_STRIPS && rows.saturating_mul(weights.saturating_pow(2)) >= SHARED_WORK;
+    // Each shard holds sums of its own, so a large network gets fewer.
+    let most = if weights > 1000 { 4 } else { 16 };
+    1 << (strips / SHARD_STRIPS).clamp(1 + usize::from(is_worth_two), most).ilog2()
+}
+
 impl Objective {
     /// For rows of `width` inputs, with their scaled targets. `encode` turns a strip of inputs into one of features.
     pub(crate) fn new(
@@ -77,10 +90,7 @@ impl Objective {
         let width = strip_width(shapes);
         let block_strips = (KEPT_LANES / width).clamp(1, BLOCK_STRIPS);
         let keeps_values = strips * width <= KEPT_LANES;
-        // Each shard holds sums of its own, so a large network gets fewer.
-        let weights: usize = shapes.iter().map(Shape::weights).sum();
-        let count =
-            1 << (strips / SHARD_STRIPS).clamp(1, if weights > 1000 { 4 } else { 16 }).ilog2();
+        let count = count_shards(targets.len(), shapes);
         let shard = |index: usize| {
             let strips = strips * index / count..strips * (index + 1) / count;
             let mut sheet =
