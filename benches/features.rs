@@ -119,6 +119,9 @@ fn answering<F: Fit<Model: Into<Model> + Clone>>(c: &mut Criterion, name: &str, 
     time(c, &format!("{name}/one row"), setup, |(model, _)| {
         model.predict_one(&[0.7, 0.4, 1.0, 20.0, 625.0, 1.5])
     });
+    time(c, &format!("{name}/one interval"), setup, |(model, _)| {
+        model.predict_interval(&[0.7, 0.4, 1.0, 20.0, 625.0, 1.5], 0.9)
+    });
     time(c, &format!("{name}/design"), setup, |(model, _)| wall.solve(model));
     time(
         c,
@@ -137,6 +140,7 @@ fn answering<F: Fit<Model: Into<Model> + Clone>>(c: &mut Criterion, name: &str, 
 fn prediction(c: &mut Criterion) {
     answering(c, "linear model", Conformal::new(Linear::trainer()));
     answering(c, "network", Conformal::new(Mlp::trainer()));
+    answering(c, "process", GaussianProcess::trainer());
     answering(c, "auto model, physical", Auto::trainer());
     answering(c, "auto model, blended", Auto::trainer().physical(false));
     let by_columns = || {
@@ -309,10 +313,21 @@ fn materials(c: &mut Criterion) {
     }
 }
 
+fn figures(c: &mut Criterion) {
+    for rows in [10_000, 100_000] {
+        time(
+            c,
+            &format!("figure/{rows} points"),
+            || common::synthetic(rows, 2),
+            |data| emishield::plot::against_input(data, "x1")?.to_svg(),
+        );
+    }
+}
+
 fn readers(c: &mut Criterion) {
     let short = |_, value: f64| format!("{value:.3}");
     let dataset = |path: &PathBuf| Table::read(path)?.select().dataset();
-    for rows in [100_000, 1_000_000, 10_000_000] {
+    for rows in [10_000, 100_000, 1_000_000] {
         time(
             c,
             &format!("table/short numbers/{rows}"),
@@ -371,5 +386,5 @@ fn readers(c: &mut Criterion) {
     );
 }
 
-criterion_group! { name = benches; config = common::criterion(); targets = training, prediction, physics, walls, materials, readers }
+criterion_group! { name = benches; config = common::criterion(); targets = training, prediction, physics, walls, materials, figures, readers }
 criterion_main!(benches);

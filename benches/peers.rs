@@ -26,7 +26,7 @@ fn lm_epoch(c: &mut Criterion) {
     for (rows, sizes, mse) in SHAPES {
         let (data, trainer) = (common::synthetic(rows, sizes[0]), common::peer_trainer(sizes));
         let shape = sizes.iter().map(usize::to_string).collect::<Vec<_>>().join("-");
-        for threads in 1..=if rows < 1_000 { 1 } else { 2 } {
+        for threads in [1, 2] {
             let pool = common::threads(threads);
             group.bench_function(format!("{rows}x{shape}/{threads} threads"), |b| {
                 b.iter_custom(|fits| {

@@ -2,6 +2,7 @@
 
 mod boosting;
 mod contest;
+mod cuts;
 mod recipe;
 mod report;
 mod weights;

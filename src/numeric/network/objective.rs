@@ -56,7 +56,7 @@ pub(crate) fn count_shards(rows: usize, shapes: &[Shape]) -> usize {
     let strips = rows.div_ceil(LANES);
     let weights: usize = shapes.iter().map(Shape::weights).sum();
     let is_worth_two =
-        strips >= 2 * BLOCK_STRIPS && rows.saturating_mul(weights.saturating_pow(2)) >= SHARED_WORK;
+        strips >= BLOCK_STRIPS && rows.saturating_mul(weights.saturating_pow(2)) >= SHARED_WORK;
     // Each shard holds sums of its own, so a large network gets fewer.
     let most = if weights > 1000 { 4 } else { 16 };
     1 << (strips / SHARD_STRIPS).clamp(1 + usize::from(is_worth_two), most).ilog2()
