@@ -122,7 +122,7 @@ fn answering<F: Fit<Model: Into<Model> + Clone>>(c: &mut Criterion, name: &str, 
     time(c, &format!("{name}/one interval"), setup, |(model, _)| {
         model.predict_interval(&[0.7, 0.4, 1.0, 20.0, 625.0, 1.5], 0.9)
     });
-    time(c, &format!("{name}/design"), setup, |(model, _)| wall.solve(model));
+    time(c, &format!("{name}/design"), setup, |(model, _)| wall.nearest(model));
     time(
         c,
         &format!("{name}/importance"),

@@ -208,3 +208,45 @@ fn a_gaussian_process_covers_new_rows_of_a_large_table_with_a_category() {
     );
     assert!((0.87..0.94).contains(&coverage(&model, &test)));
 }
+
+#[test]
+fn a_step_in_one_of_many_inputs_is_found() {
+    let rows: Vec<[f64; 120]> =
+        (0..300).map(|row| std::array::from_fn(|input| noise(120 * row + input))).collect();
+    let data = of_rows(&rows, |row, inputs| 5.0 * inputs[97].signum() + 0.3 * gaussian(row));
+    let report = Auto::trainer().fit(&data).unwrap().report;
+    // A straight line through the step would miss by 2.5.
+    assert!(report.held_out.rmse < 1.5, "{report}");
+}
+
+#[test]
+fn trees_learn_rare_levels() {
+    let levels = (0..40).map(|level| format!("L{level}"));
+    let schema = Schema::new(
+        [emishield::dataset::Column::new("x"), emishield::dataset::Column::category("c", levels)],
+        "y",
+    )
+    .unwrap();
+    let rows: Vec<_> = (0..600).map(|row| [noise(row), (row % 40) as f64]).collect();
+    let targets: Vec<_> =
+        rows.iter().map(|&[x, level]| x + 4.0 * noise(9_000 + level as usize)).collect();
+    let report =
+        Auto::trainer().fit(&Dataset::from_rows(schema, &rows, &targets).unwrap()).unwrap().report;
+    let trees = report.ingredients.iter().find(|own| own.name == "boosted trees").unwrap();
+    // The levels alone have a standard deviation of about 2.3.
+    assert!(trees.held_out_rmse.unwrap() < 0.4, "{report}");
+}
+
+#[test]
+fn a_large_table_and_a_sweep_give_the_same_bits_on_any_threads() {
+    let large = of_rows(&scattered::<3>(700), |row, [a, b, c]| a * b + c + 0.1 * noise(row));
+    for data in [large, dataset(MORTAR)] {
+        let answers = |threads| {
+            on_threads(threads, || {
+                let Fitted { model, report } = Auto::trainer().fit(&data).unwrap();
+                (model.predict_intervals(&data.inputs(), 0.9).unwrap(), model, report)
+            })
+        };
+        assert!(answers(1) == answers(3));
+    }
+}

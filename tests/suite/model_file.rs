@@ -8,13 +8,19 @@ use crate::exercise::signed;
 use crate::support::*;
 
 /// Each fixture's format version and name.
-pub(crate) const KINDS: [(u8, &str); 11] = [
+pub(crate) const KINDS: [(u8, &str); 17] = [
     (1, "linear"),
     (1, "mlp"),
     (1, "published"),
     (1, "slab"),
     (1, "auto"),
     (1, "calibrated"),
+    (2, "linear"),
+    (2, "mlp"),
+    (2, "published"),
+    (2, "calibrated"),
+    (2, "slab_from_v1"),
+    (2, "auto_from_v1"),
     (2, "physical"),
     (2, "auto_physical"),
     (2, "gaussian_process"),

@@ -322,3 +322,17 @@ fn every_algorithm_clearly_beats_least_squares_on_concrete() {
         assert!(rmse < 0.8 * plane && (algorithm != Algorithm::LevenbergMarquardt || rmse < 6.5));
     }
 }
+
+#[test]
+fn work_that_would_take_many_minutes_is_refused() {
+    let data = of_rows(&scattered::<2>(20_000), |_, [a, b]| a * b);
+    assert_kind(Mlp::trainer().hidden([900]).fit(&data), emishield::ErrorKind::TooLarge, "epochs");
+    let each_row = CrossValidation::leave_one_out();
+    assert_kind(
+        each_row.run(&Mlp::trainer(), &data),
+        emishield::ErrorKind::TooLarge,
+        "fewer folds",
+    );
+    // Least squares has a closed form, and so no refits.
+    assert_eq!(each_row.run(&Linear::trainer(), &data).unwrap().folds, 20_000);
+}

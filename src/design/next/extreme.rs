@@ -12,7 +12,7 @@ use crate::design::requirement::band_in;
 use crate::design::space::Space;
 use crate::error::{ensure, error};
 use crate::model::{Interval, Predict};
-use crate::util::text;
+use crate::util::{parallel, text};
 
 /// The frequencies over which a mix is judged.
 const POINTS: usize = 9;
@@ -58,12 +58,20 @@ impl Judge<'_> {
     }
 
     fn prospect(&self, row: &[f64], best: f64) -> Result<Prospect> {
-        let (_, Interval { value, lower, upper }) = self.interval(row, ONE_DEVIATION)?;
-        let deviation = if self.sign > 0.0 { upper - value } else { value - lower };
-        Ok(Prospect {
-            lead: self.sign * (value - best),
-            deviation: deviation.max(f64::MIN_POSITIVE),
-        })
+        Ok(Prospect::new(self.interval(row, ONE_DEVIATION)?.1, self.sign, best))
+    }
+
+    /// The logarithm of each row's expected improvement, or minus infinity where the model has no answer.
+    fn log_gains(&self, rows: &[Vec<f64>], best: f64) -> Result<Vec<f64>> {
+        let (at_worst, values): (Vec<_>, Vec<_>) =
+            parallel::map(rows.len(), |place| self.at_worst(&rows[place])).into_iter().unzip();
+        let mut bounds = vec![[0.0; 2]; rows.len()];
+        self.model.bounds(&at_worst.concat(), ONE_DEVIATION, &mut bounds)?;
+        let log_gain = |(value, bounds)| {
+            let interval = Interval::new(value, bounds).ok().filter(|own| own.value.is_finite());
+            interval.map_or(f64::NEG_INFINITY, |own| Prospect::new(own, self.sign, best).log_gain())
+        };
+        Ok(values.into_iter().zip(bounds).map(log_gain).collect())
     }
 }
 
@@ -74,6 +82,12 @@ struct Prospect {
 }
 
 impl Prospect {
+    /// From the interval of one standard deviation.
+    fn new(Interval { value, lower, upper }: Interval, sign: f64, best: f64) -> Self {
+        let deviation = if sign > 0.0 { upper - value } else { value - lower };
+        Self { lead: sign * (value - best), deviation: deviation.max(f64::MIN_POSITIVE) }
+    }
+
     fn chance(&self) -> f64 {
         0.5 * libm::erfc(-self.lead / (self.deviation * SQRT_2))
     }
@@ -131,26 +145,32 @@ impl Next {
             * ((specimens.len() + self.count) as f64)
                 .powf(-1.0 / bounds.count_free().max(1) as f64);
 
+        // A mix beside one that is already in the batch would tell the same thing again.
+        let log_novelty = |row: &[f64], other: &[f64]| {
+            (-(-(bounds.distance(row, other) / reach).powi(2)).exp_m1()).ln()
+        };
+        if let Some(candidates) = &mut candidates {
+            candidates.merits = judge.log_gains(&candidates.rows, best)?;
+        }
+
         let mut rows: Vec<Vec<f64>> = Vec::new();
         let mut batch = Vec::new();
-        while batch.len() < self.count
-            && candidates.as_ref().is_none_or(|candidates| !candidates.rows.is_empty())
-        {
-            // A mix beside one that is already in the batch would tell the same thing again.
-            let log_novelty = |row: &[f64]| {
-                rows.iter()
-                    .map(|other| (-(-(bounds.distance(row, other) / reach).powi(2)).exp_m1()).ln())
-                    .sum::<f64>()
+        while batch.len() < self.count {
+            let row = if let Some(candidates) = &mut candidates {
+                if let Some(last) = rows.last() {
+                    let each = candidates.merits.iter_mut().zip(&candidates.rows);
+                    each.for_each(|(merit, row)| *merit += log_novelty(row, last));
+                }
+                let Some(row) = candidates.best() else { break };
+                row.clone()
+            } else {
+                bounds.best(None, Effort::ROUGH, |row: &[f64], _: Option<&f64>| {
+                    let log_gain = judge.prospect(row, best).ok()?.log_gain();
+                    let merit =
+                        log_gain + rows.iter().map(|other| log_novelty(row, other)).sum::<f64>();
+                    Some(-merit).filter(|merit| !merit.is_nan())
+                })
             };
-            let merit = |row: &[f64], _: Option<&f64>| {
-                Some(-judge.prospect(row, best).ok()?.log_gain() - log_novelty(row))
-                    .filter(|merit| !merit.is_nan())
-            };
-            let row = bounds.best(
-                candidates.as_ref().map(|candidates| &candidates.rows[..]),
-                Effort::ROUGH,
-                merit,
-            );
             if rows.contains(&row) {
                 break;
             }
