@@ -5,7 +5,7 @@ use std::ops::Range;
 use ndarray::{Array1, Array2};
 
 use crate::numeric::kernel::Eight;
-use crate::numeric::kernel::eight::{pack, unpack};
+use crate::numeric::kernel::eight::{abreast, pack, unpack};
 use crate::numeric::kernel::matern::{Points, Sum, TERMS};
 use crate::util::parallel;
 
@@ -110,7 +110,7 @@ impl Rows {
     }
 
     /// Room for a number for each row.
-    pub(super) fn zeros(&self) -> Vec<Eight> {
+    fn zeros(&self) -> Vec<Eight> {
         vec![Eight::ZERO; self.len().div_ceil(8)]
     }
 
@@ -174,8 +174,7 @@ impl Rows {
         inverse: &Array2<f64>,
         weights: &Array1<f64>,
     ) -> Vec<f64> {
-        let mut abreast = self.zeros();
-        pack(&weights.to_vec(), &mut abreast);
+        let abreast = abreast(weights);
         let bands = parallel::map(self.len().div_ceil(BAND), |band| {
             let mut totals: Vec<_> = covariance
                 .0

@@ -1,5 +1,7 @@
 //! A Gaussian process, conditioned on its training rows.
 
+use std::cell::Cell;
+
 use fearless_simd::{Level, dispatch};
 use ndarray::{Array1, Array2};
 
@@ -9,13 +11,15 @@ use crate::dataset::Schema;
 use crate::error::{ensure, error};
 use crate::mapping::Encoding;
 use crate::model::Estimates;
-use crate::numeric::kernel::eight::{dot, pack, unpack};
-use crate::numeric::kernel::{Eight, InverseRoot};
+use crate::numeric::kernel::eight::{abreast, dot, unpack};
+use crate::numeric::kernel::{Eight, InverseRoot, with_scratch};
 use crate::util::{limits, parallel};
 use crate::{Error, Result};
 
 /// Rows whose variances are worked out in one matrix product.
 const BATCH: usize = 128;
+
+thread_local!(static COVARIANCES: Cell<Vec<Eight>> = const { Cell::new(Vec::new()) });
 
 /// Everything that defines a [`Process`]. The model file holds this.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -44,6 +48,8 @@ pub(crate) struct Process {
     pub(super) root: InverseRoot,
     /// K⁻¹ times the warped targets.
     pub(super) weights: Array1<f64>,
+    /// The same, eight abreast.
+    abreast: Vec<Eight>,
 }
 
 impl Definition {
@@ -92,7 +98,7 @@ impl TryFrom<Definition> for Process {
             error!(Numerical, "the Gaussian process's covariance cannot be factorised")
         })?;
         let weights = root.solve(&definition.warp.forward(targets));
-        Ok(Self { definition, rows, covariance, root, weights })
+        Ok(Self { abreast: abreast(&weights), definition, rows, covariance, root, weights })
     }
 }
 
@@ -109,22 +115,22 @@ impl Process {
 
     /// Writes the posterior median for each row of `width` inputs.
     pub(crate) fn evaluate(&self, width: usize, rows: &[f64], values: &mut [f64]) {
-        self.evaluate_with(&self.weights, width, rows, values);
+        self.evaluate_with(&self.abreast, width, rows, values);
     }
 
     pub(super) fn evaluate_with(
         &self,
-        weights: &Array1<f64>,
+        weights: &[Eight],
         width: usize,
         rows: &[f64],
         values: &mut [f64],
     ) {
-        let abreast = self.abreast(weights);
         parallel::by_batches((rows, width), values, BATCH, |rows, values| {
-            let mut covariances = self.rows.zeros();
-            for (row, value) in rows.chunks_exact(width).zip(values) {
-                *value = self.median(&abreast, row, &mut covariances);
-            }
+            with_scratch(&COVARIANCES, weights.len(), Eight::ZERO, |covariances| {
+                for (row, value) in rows.chunks_exact(width).zip(values) {
+                    *value = self.median(weights, row, covariances);
+                }
+            });
         });
     }
 
@@ -140,17 +146,17 @@ impl Process {
     pub(crate) fn estimates(&self, width: usize, rows: &[f64]) -> Estimates {
         let Definition { components, warp, .. } = &self.definition;
         let prior = JITTER + components.iter().map(|component| component.variance).sum::<f64>();
-        let weights = self.abreast(&self.weights);
         let mut answers = vec![(0.0, 0.0); rows.len() / width];
         parallel::by_batches((rows, width), &mut answers, BATCH, |rows, answers| {
-            let mut abreast = self.rows.zeros();
             let mut covariances = Array2::zeros((answers.len(), self.rows.len()));
-            for ((row, own), (value, _)) in
-                rows.chunks_exact(width).zip(covariances.rows_mut()).zip(&mut *answers)
-            {
-                *value = self.median(&weights, row, &mut abreast);
-                unpack(&abreast, own.into_slice().expect("a new matrix is row-major"));
-            }
+            with_scratch(&COVARIANCES, self.abreast.len(), Eight::ZERO, |abreast| {
+                for ((row, own), (value, _)) in
+                    rows.chunks_exact(width).zip(covariances.rows_mut()).zip(&mut *answers)
+                {
+                    *value = self.median(&self.abreast, row, abreast);
+                    unpack(abreast, own.into_slice().expect("a new matrix is row-major"));
+                }
+            });
             for ((value, deviation), explained) in
                 answers.iter_mut().zip(self.root.quadratic_forms(&covariances))
             {
@@ -159,12 +165,6 @@ impl Process {
         });
         let (values, doubts) = answers.into_iter().unzip();
         Estimates { values, doubts }
-    }
-
-    fn abreast(&self, weights: &Array1<f64>) -> Vec<Eight> {
-        let mut abreast = self.rows.zeros();
-        pack(weights.as_slice().expect("the weights are in order"), &mut abreast);
-        abreast
     }
 
     /// The variance of what rows share at one level, in the target's unit squared.

@@ -71,18 +71,22 @@ impl From<Draws> for Vec<Draw> {
 }
 
 impl Draws {
-    /// Each draw's properties for a row's mix.
-    pub(super) fn materials(&self, layout: &Layout, row: &[f64]) -> Vec<Materials> {
+    /// The number of eights.
+    pub(super) fn groups(&self) -> usize {
+        self.abreast.len()
+    }
+
+    /// Writes each draw's properties for a row's mix.
+    pub(super) fn materials(&self, layout: &Layout, row: &[f64], all: &mut [Materials]) {
         let values = layout.terms.values(row);
-        let mut all = vec![[Eight::ZERO; COUNT]; self.abreast.len()];
         for (materials, own) in all.iter_mut().zip(&self.abreast) {
+            materials.fill(Eight::ZERO);
             materials[CONDUCTIVITY] = own.conductions.log_conductivities(|_, input| row[input]);
             vectorized(
                 #[inline(always)]
                 || layout.terms.add_to(materials, &values, &own.weights),
             );
         }
-        all
     }
 
     /// How each eight draws turn out at a point, and the scatter of a new specimen about that, in dB.

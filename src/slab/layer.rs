@@ -54,7 +54,8 @@ impl<'a> LearntLayer<'a> {
     pub(crate) fn draws(&mut self, row: &[f64], incidence: Incidence, wave: &Wave) -> Vec<Outcome> {
         let Posterior { layout, typical, draws } = self.posterior;
         if self.draws.is_empty() {
-            self.draws = draws.materials(layout, &self.row);
+            self.draws.resize(draws.groups(), [Eight::ZERO; _]);
+            draws.materials(layout, &self.row, &mut self.draws);
         }
         let point = layout.points(&[row], incidence);
         let mut outcomes = Vec::with_capacity(draws.each.len());

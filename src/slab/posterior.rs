@@ -1,18 +1,23 @@
 //! What is known of the material after training: draws from its posterior.
 
+use std::cell::Cell;
+
 use super::draws::{Draw, Draws, Typical};
 use super::layout::{LastMix, Layout};
+use super::properties::Materials;
 use crate::Result;
 use crate::dataset::Schema;
 use crate::error::ensure;
 use crate::model::check_level;
 use crate::numeric::distribution::normal_quantile;
-use crate::numeric::kernel::mixture;
+use crate::numeric::kernel::{Eight, mixture, with_scratch};
 use crate::physics::{Fixture, Incidence};
 use crate::util::parallel;
 
 /// Rows whose intervals one thread works out at a time.
 const BATCH: usize = 64;
+
+thread_local!(static MATERIALS: Cell<Vec<Materials>> = const { Cell::new(Vec::new()) });
 
 /// The draws say too little of tails beyond this.
 pub(crate) const GREATEST_LEVEL: f64 = 0.99;
@@ -96,24 +101,25 @@ impl Posterior {
     ) -> Result<()> {
         let tails = Tails::at(level)?;
         parallel::by_batches((rows, width), bounds, BATCH, |rows, bounds| {
-            let (mut means, mut deviations) = (
-                Vec::with_capacity(self.draws.each.len()),
-                Vec::with_capacity(self.draws.each.len()),
-            );
+            let mut means = vec![0.0; self.draws.each.len()];
+            let mut deviations = means.clone();
             let mut last = LastMix(None);
-            for (row, bounds) in rows.chunks_exact(width).zip(bounds) {
-                let materials =
-                    last.get(&self.layout, row, || self.draws.materials(&self.layout, row));
-                means.clear();
-                deviations.clear();
-                for (shielding, deviation_db) in
-                    self.draws.at(&self.layout.points(&[row], incidence), materials)
-                {
-                    means.extend(shielding.se_db.0);
-                    deviations.extend(deviation_db.0);
+            with_scratch(&MATERIALS, self.draws.groups(), [Eight::ZERO; _], |materials| {
+                for (row, bounds) in rows.chunks_exact(width).zip(bounds) {
+                    last.get(&self.layout, row, || {
+                        self.draws.materials(&self.layout, row, materials)
+                    });
+                    let point = self.layout.points(&[row], incidence);
+                    let places =
+                        means.as_chunks_mut().0.iter_mut().zip(deviations.as_chunks_mut().0);
+                    for ((means, deviations), (shielding, deviation_db)) in
+                        places.zip(self.draws.at(&point, materials))
+                    {
+                        (*means, *deviations) = (shielding.se_db.0, deviation_db.0);
+                    }
+                    *bounds = tails.of(&means, &deviations);
                 }
-                *bounds = tails.of(&means, &deviations);
-            }
+            });
         });
         Ok(())
     }

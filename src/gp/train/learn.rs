@@ -12,6 +12,7 @@ use crate::gp::warp::Warp;
 use crate::mapping::{Encoding, Feature, Logarithms, MinMax, Transform};
 use crate::model::Estimates;
 use crate::numeric::kernel::InverseRoot;
+use crate::numeric::kernel::eight::abreast;
 use crate::util::limits;
 use crate::util::watch::Watcher;
 use crate::validation::{Folds, Progress, Variances};
@@ -88,7 +89,14 @@ fn fit(data: &Dataset, form: Form, seed: u64) -> Result<(Process, Vec<usize>)> {
     let (components, bend) = tune::tuned(&tuning, form);
     kept.components = components;
     kept.warp = Warp::new(&kept.targets, bend);
-    Ok((kept.try_into()?, positions))
+    // More rows than were tuned on may be too alike to factorise, if they have no noise at all.
+    let with_nugget = |nugget| {
+        Process::try_from(Definition { nuggets: vec![nugget; positions.len()], ..kept.clone() })
+    };
+    let process = with_nugget(JITTER)
+        .or_else(|_| with_nugget(1e2 * JITTER))
+        .or_else(|_| with_nugget(1e4 * JITTER))?;
+    Ok((process, positions))
 }
 
 impl Learnt {
@@ -202,7 +210,7 @@ impl Learnt {
                 }
             }
             process.evaluate_with(
-                &weights,
+                &abreast(&weights),
                 test.inputs().ncols(),
                 &row_major(test.inputs()),
                 &mut estimates.values,

@@ -134,6 +134,13 @@ pub(crate) fn four_dots<S: Simd>(simd: S, a: &[Eight], others: [&[Eight]; 4]) ->
     sums
 }
 
+/// Numbers as vectors, with zeros in any lanes that are left over.
+pub(crate) fn abreast(values: &ndarray::Array1<f64>) -> Vec<Eight> {
+    let mut vectors = vec![Eight::ZERO; values.len().div_ceil(8)];
+    pack(&values.to_vec(), &mut vectors);
+    vectors
+}
+
 /// Copies numbers into vectors. Any lanes that are left over keep their values.
 #[inline(always)]
 pub(crate) fn pack(values: &[f64], vectors: &mut [Eight]) {

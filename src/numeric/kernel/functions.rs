@@ -28,14 +28,14 @@ pub(crate) fn tanh<S: Simd, const N: usize>(x: [f64x8<S>; N]) -> [f64x8<S>; N] {
             all
         }};
     }
-    let held = each!(k => f64x8::splat(simd, 20.0).min(f64x8::splat(simd, -20.0).max(x[k])));
+    let held = each!(k => f64x8::splat(simd, 20.0).min(x[k].abs()));
     let rounded = each!(k => held[k].mul_add(2.0 / LN_2, ROUND));
     let u = each!(k => (rounded[k] - ROUND).mul_add(-LN_2 / 2.0, held[k]));
     let h = each!(k => f64x8::from_bits(rounded[k].to_bits() << 52) - 0.5);
     let square = each!(k => u[k] * u[k]);
     let p = each!(k => square[k].mul_add(21.0, 1260.0).mul_add(square[k], 10395.0) * u[k]);
     let q = each!(k => (square[k] + 210.0).mul_add(square[k], 4725.0).mul_add(square[k], 10395.0));
-    each!(k => h[k].mul_add(p[k] + q[k], p[k]) / h[k].mul_add(p[k] + q[k], q[k]))
+    each!(k => (h[k].mul_add(p[k] + q[k], p[k]) / h[k].mul_add(p[k] + q[k], q[k])).copysign(x[k]))
 }
 
 /// e⁻ˣ for x of -700 or more, to 13 digits. Past 700 it stays at e⁻⁷⁰⁰.

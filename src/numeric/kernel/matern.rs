@@ -86,15 +86,15 @@ impl Points {
         range: Range<usize>,
         covariances: &mut [Eight],
     ) {
-        for chunk in range.start / 8..range.end.div_ceil(8) {
+        let chunks = range.start / 8..range.end.div_ceil(8);
+        for (chunk, covariances) in chunks.clone().zip(&mut covariances[chunks]) {
             let mut total = f64x8::splat(simd, 0.0);
             for (term, &variance) in
                 self.terms::<S, N>(simd, sum, point, chunk).iter().zip(&sum.variances)
             {
                 total = term.correlation.mul_add(variance, total);
             }
-            covariances[chunk] =
-                (covariances[chunk].load(simd) + within(&range, chunk, total)).into();
+            *covariances = (covariances.load(simd) + within(&range, chunk, total)).into();
         }
     }
 

@@ -11,6 +11,8 @@ use crate::util::parallel;
 const BLOCK: usize = 64;
 /// Up to this order, a factor stays in the cache, and needs no matrix products.
 const SMALL: usize = 256;
+/// Halves multiply by an inverse, which loses too many digits if the pivots span more than this, as in exact data.
+const WELL_CONDITIONED: f64 = 1e6;
 
 /// L⁻¹, where L·Lᵀ = A.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,7 +23,16 @@ impl InverseRoot {
     /// positive definite.
     pub(crate) fn of(upper: &Array2<f64>, shift: &[f64]) -> Option<Self> {
         let mut lower = Array2::zeros(upper.raw_dim());
-        invert(upper.view(), shift, lower.view_mut()).then_some(Self(lower))
+        if shift.len() > SMALL && by_halves(upper.view(), shift, lower.view_mut()) {
+            let greatest = |values: &mut dyn Iterator<Item = f64>| values.fold(0.0, f64::max);
+            let condition =
+                greatest(&mut upper.diag().iter().zip(shift).map(|(own, shift)| own + shift))
+                    * greatest(&mut lower.diag().iter().map(|pivot| pivot * pivot));
+            if condition <= WELL_CONDITIONED {
+                return Some(Self(lower));
+            }
+        }
+        directly(upper.view(), shift, lower.view_mut()).then_some(Self(lower))
     }
 
     /// A row of L⁻¹, as far as the diagonal.
@@ -99,30 +110,43 @@ impl InverseRoot {
     }
 }
 
-/// Writes L⁻¹ over zeros, by halves. With A = [P Q; Qᵀ R] and U for P's own L⁻¹, L has W = Qᵀ·Uᵀ below its
+/// Writes the lower triangle of L⁻¹.
+fn directly(
+    upper: ArrayView2<'_, f64>,
+    shift: &[f64],
+    mut inverse: ArrayViewMut2<'_, f64>,
+) -> bool {
+    let upper = upper.as_standard_layout();
+    let mut rows = inverse.rows_mut().into_iter();
+    let keep = |row: &[f64]| {
+        let own = rows
+            .next()
+            .and_then(|own| own.into_slice())
+            .expect("the factor is square and row-major");
+        own[..row.len()].copy_from_slice(row);
+    };
+    super::cholesky::inverse_factor(
+        super::Level::new(),
+        upper.as_slice().expect("it was put in order"),
+        shift,
+        keep,
+    )
+}
+
+/// The same by matrix products, which are faster. With A = [P Q; Qᵀ R] and U for P's own L⁻¹, L has W = Qᵀ·Uᵀ below its
 /// first half. The second half's L⁻¹ is V, that of R - W·Wᵀ, and -V·W·U lies between them.
-fn invert(upper: ArrayView2<'_, f64>, shift: &[f64], mut inverse: ArrayViewMut2<'_, f64>) -> bool {
+fn by_halves(
+    upper: ArrayView2<'_, f64>,
+    shift: &[f64],
+    mut inverse: ArrayViewMut2<'_, f64>,
+) -> bool {
     if shift.len() <= SMALL {
-        let upper = upper.as_standard_layout();
-        let mut rows = inverse.rows_mut().into_iter();
-        let keep = |row: &[f64]| {
-            let own = rows
-                .next()
-                .and_then(|own| own.into_slice())
-                .expect("the factor is square and row-major");
-            own[..row.len()].copy_from_slice(row);
-        };
-        return super::cholesky::inverse_factor(
-            super::Level::new(),
-            upper.as_slice().expect("it was put in order"),
-            shift,
-            keep,
-        );
+        return directly(upper, shift, inverse);
     }
     let half = (shift.len() / 2).next_multiple_of(BLOCK);
     let (mut first, mut between, mut second) =
         inverse.multi_slice_mut((s![..half, ..half], s![half.., ..half], s![half.., half..]));
-    if !invert(upper.slice(s![..half, ..half]), &shift[..half], first.view_mut()) {
+    if !by_halves(upper.slice(s![..half, ..half]), &shift[..half], first.view_mut()) {
         return false;
     }
     let mut transposed = Array2::zeros((half, shift.len() - half));
@@ -133,7 +157,7 @@ fn invert(upper: ArrayView2<'_, f64>, shift: &[f64], mut inverse: ArrayViewMut2<
             [transposed.slice(s![.., start..end]), transposed.slice(s![.., start..])];
         general_mat_mul(-1.0, &own.t(), &later, 1.0, &mut rows.slice_mut(s![.., start..]));
     });
-    if !invert(rest.view(), &shift[half..], second.view_mut()) {
+    if !by_halves(rest.view(), &shift[half..], second.view_mut()) {
         return false;
     }
     let mut turned = Array2::zeros(transposed.raw_dim());
@@ -181,6 +205,16 @@ mod tests {
 
     use super::*;
     use crate::util::random::Random;
+
+    #[test]
+    fn it_factorises_the_covariance_of_exact_data() {
+        let smooth =
+            |(i, j): (usize, usize)| 1e4 * (-((i as f64 - j as f64) / 900.0).powi(2)).exp();
+        let matrix = Array2::from_shape_fn((600, 600), smooth);
+        let root = InverseRoot::of(&matrix, &[1e-8; 600]).unwrap();
+        let values = Array1::linspace(-1.0, 1.0, 600);
+        assert!((matrix.dot(&root.solve(&values)) - values).iter().all(|miss| miss.abs() < 1e-4));
+    }
 
     #[test]
     fn it_inverts_a_matrix_of_several_blocks() {
