@@ -71,18 +71,30 @@ impl Sheet {
             if self.lines.last().is_none_or(|&last| line > last + 1) {
                 check_quotes(&record, line)?;
             }
-            let mut is_after_wide_gap = false;
-            for cell in &record {
-                if is_spaced && cell.is_empty() {
-                    is_after_wide_gap = true;
-                    continue;
-                }
-                self.text.extend(std::mem::take(&mut is_after_wide_gap).then_some(' '));
-                self.push_cell(cell);
+            if is_spaced {
+                self.push_words(&record);
+            } else {
+                let start = self.text.len();
+                self.text.push_str(record.as_slice());
+                let ends = (0..record.len()).filter_map(|cell| record.range(cell));
+                self.cell_bounds.extend(ends.map(|range| start + range.end));
             }
             self.end_row(line)?;
         }
         Ok(())
+    }
+
+    /// Adds the cells of a row that runs of spaces separate.
+    fn push_words(&mut self, record: &csv::StringRecord) {
+        let mut is_after_wide_gap = false;
+        for cell in record {
+            if cell.is_empty() {
+                is_after_wide_gap = true;
+                continue;
+            }
+            self.text.extend(std::mem::take(&mut is_after_wide_gap).then_some(' '));
+            self.push_cell(cell);
+        }
     }
 }
 

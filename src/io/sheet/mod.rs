@@ -131,7 +131,7 @@ pub(super) struct Row<'a> {
 
 impl<'a> Row<'a> {
     /// Empty past the row's end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn cell(self, column: usize) -> &'a str {
         if column < self.len { tidy(self.sheet.raw_cell(self.first + column)) } else { "" }
     }

@@ -66,7 +66,7 @@ impl Notation {
     }
 
     /// The finite number that a trimmed cell holds.
-    #[inline]
+    #[inline(always)]
     pub(in crate::io) fn parse(self, cell: &str) -> Option<f64> {
         let plain = match self {
             Self::Given(Decimal::Point) | Self::Found(Decimal::Point) => finite(cell),

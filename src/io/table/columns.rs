@@ -53,7 +53,12 @@ impl Table {
         self.notation.parse(text)
     }
 
-    #[inline]
+    /// The usual case of [`Self::number`], which is quick.
+    #[inline(always)]
+    fn plain_number(&self, cell: &str, column: usize) -> Option<f64> {
+        self.notation.parse(cell).filter(|_| !self.has_percent_signs[column])
+    }
+
     pub(in crate::io) fn number(&self, row: usize, column: usize) -> Result<f64> {
         let cell = self.row(row).cell(column);
         let number = match (self.has_percent_signs[column], cell.strip_suffix('%')) {
@@ -116,11 +121,13 @@ impl Table {
         matrix: &mut ArrayViewMut2<'_, f64>,
     ) -> Result<()> {
         for (row, mut values) in (first_row..).zip(matrix.rows_mut()) {
+            let cells = self.row(row);
             for (value, source) in values.iter_mut().zip(sources) {
                 *value = match *source {
                     Source::Values(ref values) => values[row],
                     Source::Numbers(column, conversion) => {
-                        conversion.apply(self.number(row, column)?)
+                        let number = self.plain_number(cells.cell(column), column);
+                        conversion.apply(number.map_or_else(|| self.number(row, column), Ok)?)
                     }
                 };
             }
