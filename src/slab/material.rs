@@ -2,9 +2,9 @@
 
 use num_complex::Complex64;
 
-use super::formula::Frequencies;
 use super::posterior::Posterior;
 use super::properties::{CONDUCTIVITY, CONDUCTIVITY_BY_THICKNESS, LogRange, Physics, Properties};
+use super::response::Frequencies;
 use crate::Result;
 use crate::error::ensure;
 use crate::numeric::kernel::Eight;

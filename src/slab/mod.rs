@@ -27,6 +27,7 @@ mod layout;
 mod material;
 mod posterior;
 mod properties;
+mod response;
 mod terms;
 #[cfg(feature = "train")]
 mod train;

@@ -21,7 +21,7 @@ const SHARD_STRIPS: usize = 64;
 /// Fewer rows still make two shards, if they times the square of the weights reach this.
 const SHARED_WORK: usize = 1_500_000;
 
-/// Rows are cut into shards by their number alone, and shards are added in order, so the
+/// Rows are cut into shards by the size of the work alone, and shards are added in order, so the
 /// number of threads never changes the bits.
 pub(crate) struct Objective {
     problem: Problem,
