@@ -12,6 +12,7 @@ use emishield::dataset::Split;
 use emishield::explain::{Importance, PartialDependence};
 use emishield::metrics::{Comparison, Scores};
 use emishield::mlp::{Activation, Algorithm, MlpTrainer};
+use emishield::physics::Fixture;
 use emishield::plot::{self, Figure};
 use emishield::{Error, ErrorKind, Result, prelude::*};
 use serde_json::{Value, json};
@@ -264,9 +265,12 @@ impl Args {
             .predict_interval(&row, 0.9)
             .map(|interval| format!("{interval} at 90%"))
             .or_else(|_| model.predict_one(&row).map(|value| format!("{value:.2}")));
+        let in_a_guide = matches!(data.fixture(), Fixture::Waveguide { .. });
+        let [measured, wall] =
+            if in_a_guide { [" in the waveguide", " for a wall in free space"] } else { [""; 2] };
         writeln!(
             stdout(),
-            "First {part} row, {row:?}: observed {}, predicted {}",
+            "First {part} row: observed {}{measured}, predicted {}{wall}",
             shown.targets()[0],
             answer.unwrap_or_else(|reason| format!("nothing, as {reason}"))
         )?;

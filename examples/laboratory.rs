@@ -105,6 +105,12 @@ fn run(args: &Args) -> Result<()> {
         .band_hz(low_hz..=high_hz)
         .nearest(&model)?;
     write!(stdout(), "{design}")?;
+    if !design.is_met && model.slab().is_some() {
+        writeln!(
+            stdout(),
+            "That is within the measured thicknesses. For a thicker wall, run `design` on model.json with --fix."
+        )?;
+    }
 
     let held_out = Comparison { observed: &report.observed, predicted: &report.predicted };
     let figures = [
@@ -148,7 +154,8 @@ fn report_material(specimen: &Specimen, number: usize, folder: &Path) -> Result<
     let frequencies_hz = material.frequencies_hz();
     let thicknesses_m: Vec<_> = (10..=200).map(|step| f64::from(step) * 0.05e-3).collect();
     let map = ReflectionMap::new(material.clone(), &thicknesses_m, &frequencies_hz)?;
-    let (thickness_m, best) = map.widest();
+    let absorbs = map.widest().1.bandwidth_hz() > 0.0;
+    let (thickness_m, best) = if absorbs { map.widest() } else { map.deepest() };
     writeln!(
         stdout(),
         "{name} (material_{number}.csv): ε and μ at {} of {} points. On metal, {:.2} mm is best: {:.2} GHz below -10 dB, and {:.1} dB at the least.",

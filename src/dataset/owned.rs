@@ -104,6 +104,7 @@ impl Dataset {
     /// # Ok::<(), emishield::Error>(())
     /// ```
     pub fn with_fixture(self, fixture: Fixture) -> Result<Self> {
+        fixture.check()?;
         Self { fixture, ..self }.checked()
     }
 

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::{Incidence, LIGHT_SPEED};
-use crate::error::error;
+use crate::error::{ensure, error};
 use crate::util::text;
 
 /// The EIA's guides: each one's number, and its width in thousandths of an inch.
@@ -96,6 +96,17 @@ impl Fixture {
             Self::FreeSpace | Self::Coaxial => 0.0,
             Self::Waveguide { cutoff_hz } => cutoff_hz,
         }
+    }
+
+    /// Refuses a cut-off that can only have been meant in gigahertz or megahertz.
+    pub(crate) fn check(self) -> crate::Result<()> {
+        let cutoff_hz = self.cutoff_hz();
+        ensure!(
+            !(cutoff_hz > 0.0 && cutoff_hz < 1e6),
+            InvalidSetting,
+            "no waveguide has a cut-off of {cutoff_hz} Hz; give it in hertz, as 6.557e9"
+        );
+        Ok(())
     }
 
     /// How the fixture's wave arrives at the specimen.

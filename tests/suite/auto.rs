@@ -227,9 +227,10 @@ fn trees_learn_rare_levels() {
         "y",
     )
     .unwrap();
-    let rows: Vec<_> = (0..600).map(|row| [noise(row), (row % 40) as f64]).collect();
+    let rows: Vec<_> =
+        (0..600).map(|row| [noise(row), noise(5_000 + row), (row % 40) as f64]).collect();
     let targets: Vec<_> =
-        rows.iter().map(|&[x, level]| x + 4.0 * noise(9_000 + level as usize)).collect();
+        rows.iter().map(|&[x, _, level]| x + 4.0 * noise(9_000 + level as usize)).collect();
     let report =
         Auto::trainer().fit(&Dataset::from_rows(schema, &rows, &targets).unwrap()).unwrap().report;
     let trees = report.ingredients.iter().find(|own| own.name == "boosted trees").unwrap();
@@ -249,4 +250,18 @@ fn a_large_table_and_a_sweep_give_the_same_bits_on_any_threads() {
         };
         assert!(answers(1) == answers(3));
     }
+}
+
+#[test]
+fn a_wide_table_answers_new_rows_and_does_not_flatter_itself() {
+    let rows: Vec<[f64; 80]> =
+        (0..460).map(|row| std::array::from_fn(|input| noise(80 * row + input))).collect();
+    let data = of_rows(&rows, |row, x| {
+        4.0 * x[3] + 3.0 * (2.0 * x[40]).sin() + 3.0 * x[9] * x[3] + 0.7 * gaussian(row)
+    });
+    let (train, test) = partition(&data, |row| row >= 60);
+    let Fitted { model, report } = Auto::trainer().fit(&train).unwrap();
+    assert!(report.held_out.rmse > 0.75 * model.score(&test).unwrap().rmse, "{report}");
+    let answered = model.predict_each(&test.inputs()).unwrap().into_iter().flatten().count();
+    assert!(answered > test.len() / 2);
 }

@@ -486,6 +486,9 @@ fn a_slip_in_the_geometry_gives_no_material() {
     );
 
     case.holder.lines_m = [0.0; 2];
+    let in_ghz =
+        Extraction::new().fixture(Fixture::Waveguide { cutoff_hz: 6.557 }).thickness_m(2e-3);
+    assert_kind(in_ghz.extract(&case.sweep(1e-3)), InvalidSetting, "hertz");
     let determined = |thickness_m| {
         let material = guide.clone().thickness_m(thickness_m).extract(&case.sweep(1e-3)).unwrap();
         material.points().iter().filter(|point| point.value.is_ok()).count()

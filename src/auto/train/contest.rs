@@ -121,7 +121,7 @@ impl<'a> Contest<'a> {
             notes.push("nothing was learnt: no candidate clearly beats the mean on held-out rows, so the model is the mean.".to_owned());
             Blend(vec![(1.0, Part::Mean(mean(data)))])
         };
-        let domain = Domain::learn(data)?.without_gaps();
+        let domain = Domain::of_a_posterior(data)?;
         Ok((
             Auto::blended(data.schema().clone(), domain, blend, Intervals::Student(student))?,
             findings,

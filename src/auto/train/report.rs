@@ -156,7 +156,8 @@ fn dominant_row(screened: &Screened, held_out: &Estimates) -> Option<String> {
     let worst = (0..squares.len()).max_by(|&a, &b| squares[a].total_cmp(&squares[b]))?;
     let [measured, expected] = [observed[worst], held_out.values[worst]]
         .map(|value| screened.data.schema().target().show(value));
-    (squares.len() >= 20 && squares[worst] > 0.5 * squares.iter().sum::<f64>()).then(|| {
+    let is_noticeable = squares[worst] > (0.05 * observed.std(0.0)).powi(2);
+    (squares.len() >= 20 && is_noticeable && squares[worst] > 0.5 * squares.iter().sum::<f64>()).then(|| {
         format!("row {} makes over half of the error, with {measured} where {expected} was expected; check it.", screened.positions[worst] + 1)
     })
 }
@@ -183,7 +184,7 @@ impl fmt::Display for AutoReport {
         {
             writeln!(
                 f,
-                "The slab formula stands alone, and answers for thicknesses from {least} to {greatest}"
+                "The slab formula stands alone, as no rival is clearly better. It answers for thicknesses from {least} to {greatest}, in the table's unit"
             )?;
         }
         text::notes(f, &self.notes)

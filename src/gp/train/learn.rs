@@ -23,6 +23,8 @@ const TUNING: Budget = Budget { points: 6, spare_rows: 200, most_rows: 1_000 };
 const KEPT: Budget = Budget { points: 24, spare_rows: 600, most_rows: limits::PROCESS_ROWS };
 /// With fewer groups than this, one of them sways the variances and lengths, so a fold chooses its own.
 const GROUPS_TO_SHARE_TUNING: usize = 30;
+/// So it does if there are more of those than groups, up to this many rows. Past that it would take too long.
+const ROWS_TO_TUNE_ANEW: usize = 400;
 /// In standard deviations.
 const ORDINARY_MISS: f64 = 3.0;
 
@@ -139,7 +141,7 @@ impl Learnt {
         seed: u64,
         watcher: &Watcher<Progress>,
     ) -> Result<Estimates> {
-        if folds.groups() >= GROUPS_TO_SHARE_TUNING {
+        if !self.needs_tuning_anew(folds.groups()) {
             return self.held_out_quickly(folds, watcher);
         }
         let mut is_kept = vec![false; folds.data.len()];
@@ -167,13 +169,21 @@ impl Learnt {
     /// The factor by which [`Self::held_out`] understates the errors. Settings that were tuned on a group
     /// predict it too well, in square by about their number over that of the groups.
     pub(crate) fn optimism(&self, groups: usize) -> f64 {
-        let settings: usize =
-            self.process.definition.components.iter().map(|own| 1 + own.precisions.len()).sum();
-        if groups < GROUPS_TO_SHARE_TUNING {
+        if self.needs_tuning_anew(groups) {
             1.0
         } else {
-            (1.0 + (settings as f64 / groups as f64).min(1.0)).sqrt()
+            (1.0 + (self.count_settings() as f64 / groups as f64).min(1.0)).sqrt()
         }
+    }
+
+    fn count_settings(&self) -> usize {
+        self.process.definition.components.iter().map(|own| 1 + own.precisions.len()).sum()
+    }
+
+    /// Whether each fold must choose its own variances and lengths, since one group sways them.
+    fn needs_tuning_anew(&self, groups: usize) -> bool {
+        groups < GROUPS_TO_SHARE_TUNING
+            || (groups < self.count_settings() && self.positions.len() <= ROWS_TO_TUNE_ANEW)
     }
 
     /// The same in closed form, with the variances and lengths that all the rows chose.

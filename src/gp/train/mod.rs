@@ -84,7 +84,7 @@ impl Fit for GaussianProcessTrainer {
             scatter: Scatter::new(data, learnt.variances()),
             notes: notes.clone(),
         };
-        let domain = Domain::learn(data)?.without_gaps();
+        let domain = Domain::of_a_posterior(data)?;
         let model = GaussianProcess::from_parts(
             data.schema().clone(),
             domain,

@@ -185,6 +185,7 @@ impl Extraction {
             error!(InvalidSetting, "the file does not give the specimen's thickness; set it")
         })?;
         let thickness_m = positive(thickness_m, "the thickness")?;
+        fixture.unwrap_or_default().check()?;
         let cutoff_hz = not_negative(fixture.unwrap_or_default().cutoff_hz(), "the cut-off")?;
         let points = sweep.points();
         let band_hz = [points[0].frequency_hz, points[points.len() - 1].frequency_hz];

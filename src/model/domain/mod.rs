@@ -155,9 +155,16 @@ impl Domain {
         Ok(self)
     }
 
-    /// For a model whose intervals widen by themselves in a gap.
-    pub(crate) fn without_gaps(self) -> Self {
-        Self { gaps: vec![], ..self }
+    /// The region of the samples, for a model whose intervals widen by themselves away from its rows.
+    pub(crate) fn of_a_posterior(samples: &dyn Samples) -> Result<Self> {
+        /// Among more inputs than this, nearly any new row is unlike the others in some way that does not matter.
+        const FEW_INPUTS: usize = 16;
+        let domain = Self { gaps: vec![], ..Self::learn(samples)? };
+        Ok(if domain.ranges.len() > FEW_INPUTS {
+            Self { pairs: vec![], cloud: None, ..domain }
+        } else {
+            domain
+        })
     }
 
     /// Accepts one input over another range than that which was measured.

@@ -169,7 +169,7 @@ impl Physical {
 /// A formula that describes the data needs only the ranges of the mix, as its intervals say the rest.
 fn domain(data: &Dataset, thickness: usize, describes_data: bool) -> Result<Domain> {
     if !describes_data {
-        return Ok(Domain::learn(data)?.without_gaps());
+        return Domain::of_a_posterior(data);
     }
     let checked = Checked::new(data)?;
     let [thinnest, thickest] = checked.spans[thickness];
