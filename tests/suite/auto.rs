@@ -223,7 +223,11 @@ fn a_step_in_one_of_many_inputs_is_found() {
 fn trees_learn_rare_levels() {
     let levels = (0..40).map(|level| format!("L{level}"));
     let schema = Schema::new(
-        [emishield::dataset::Column::new("x"), emishield::dataset::Column::category("c", levels)],
+        [
+            emishield::dataset::Column::new("x"),
+            emishield::dataset::Column::new("z"),
+            emishield::dataset::Column::category("c", levels),
+        ],
         "y",
     )
     .unwrap();
