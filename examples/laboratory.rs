@@ -154,8 +154,7 @@ fn report_material(specimen: &Specimen, number: usize, folder: &Path) -> Result<
     let frequencies_hz = material.frequencies_hz();
     let thicknesses_m: Vec<_> = (10..=200).map(|step| f64::from(step) * 0.05e-3).collect();
     let map = ReflectionMap::new(material.clone(), &thicknesses_m, &frequencies_hz)?;
-    let absorbs = map.widest().1.bandwidth_hz() > 0.0;
-    let (thickness_m, best) = if absorbs { map.widest() } else { map.deepest() };
+    let (thickness_m, best) = map.widest();
     writeln!(
         stdout(),
         "{name} (material_{number}.csv): ε and μ at {} of {} points. On metal, {:.2} mm is best: {:.2} GHz below -10 dB, and {:.1} dB at the least.",

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::error::ensure;
-use crate::model::{Estimates, check_level};
+use crate::model::{Estimates, check_level, write_bounds};
 use crate::numeric::distribution::student_quantile;
 
 /// The distribution of a held-out error over the standard deviation that was predicted for it.
@@ -33,11 +33,7 @@ impl Student {
         bounds: &mut [[f64; 2]],
     ) -> Result<()> {
         self.widen(level, &mut estimates.doubts)?;
-        for ((bounds, value), margin) in
-            bounds.iter_mut().zip(estimates.values).zip(estimates.doubts)
-        {
-            *bounds = [value - margin, value + margin];
-        }
+        write_bounds(&estimates.values, &estimates.doubts, bounds);
         Ok(())
     }
 

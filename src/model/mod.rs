@@ -19,7 +19,7 @@ pub(crate) use forward::delegate;
 pub use interval::Interval;
 pub(crate) use interval::check_level;
 pub use predict::Predict;
-pub(crate) use predict::{as_measured, bounds_of_margins, margins_of_bounds};
+pub(crate) use predict::{as_measured, bounds_of_margins, margins_of_bounds, write_bounds};
 pub use remap::{Remap, Remapped};
 #[cfg(feature = "serde")]
 pub use saved::{AnyLearner, Model};

@@ -264,8 +264,13 @@ pub(crate) fn bounds_of_margins<M: Predict + ?Sized>(
     model.margins(rows, level, &mut margins)?;
     let mut values = vec![0.0; bounds.len()];
     model.evaluate(rows, &mut values);
+    write_bounds(&values, &margins, bounds);
+    Ok(())
+}
+
+/// Puts each margin on either side of its value.
+pub(crate) fn write_bounds(values: &[f64], margins: &[f64], bounds: &mut [[f64; 2]]) {
     for ((bounds, value), margin) in bounds.iter_mut().zip(values).zip(margins) {
         *bounds = [value - margin, value + margin];
     }
-    Ok(())
 }

@@ -286,3 +286,20 @@ fn advised_specimens_give_a_cheaper_design_than_spread_ones() {
         assert!(mean(0, 0) < mean(1, 0) && mean(0, 1) >= 0.9);
     }
 }
+
+#[test]
+fn a_band_in_the_wrong_unit_and_impossible_plans_are_refused() {
+    let data = dataset(MORTAR);
+    let model = Slab::trainer().fit(&data).unwrap().model;
+    let in_ghz = Next::highest().band_hz(1.0..=6.0);
+    assert_kind(in_ghz.suggest(&model, &data), emishield::ErrorKind::Declined, "1 to 6 Hz");
+    assert_kind(
+        Next::highest().among(Array2::zeros((0, 6))).suggest(&model, &data),
+        InvalidData,
+        "empty",
+    );
+
+    let schema = Schema::new(["thickness_mm", "frequency_ghz"], "se_db").unwrap();
+    let plan = Next::highest().bound("thickness_mm", -5.0..=20.0).first_plan(&schema);
+    assert_kind(plan, InvalidSetting, "above 0");
+}

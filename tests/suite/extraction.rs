@@ -495,3 +495,16 @@ fn a_slip_in_the_geometry_gives_no_material() {
     };
     assert_eq!([2e-3, 2.0].map(determined), [201, 0]);
 }
+
+#[test]
+fn a_whole_material_is_refused_as_a_permeability() {
+    use emishield::physics::{Layer, Stack};
+
+    let case = Case {
+        permeability: Complex64::new(2.0, -0.5),
+        ..Case::in_x_band(2e-3, Complex64::new(9.0, -2.0))
+    };
+    let material = case.extraction().extract(&case.sweep(0.0)).unwrap();
+    let twice = Stack::new([Layer::magnetic_slab(0.01, material.clone(), material)]);
+    assert_kind(twice.se_db(1e10), InvalidSetting, "Layer::slab");
+}

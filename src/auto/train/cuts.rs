@@ -49,11 +49,37 @@ pub(super) struct Sapling {
     table: Vec<[Tally; BINS]>,
 }
 
-/// What a leaf with this tally takes from the squared error, as a numerator and a denominator.
+/// What the two sides of a cut take from the squared error: each one's squared sum over its count.
 #[inline(always)]
-fn merit(tally: Tally) -> [f32; 2] {
-    let sum = (tally >> 32) as i32 as f32;
-    [sum * sum, tally as i32 as f32 + SHRINK as f32]
+fn gain(below: Tally, above: Tally) -> f32 {
+    let [below_sum, above_sum] = [(below >> 32) as i32 as f32, (above >> 32) as i32 as f32];
+    let below_count = below as i32 as f32 + SHRINK as f32;
+    let above_count = above as i32 as f32 + SHRINK as f32;
+    // A common denominator saves a division.
+    (below_sum * below_sum * above_count + above_sum * above_sum * below_count)
+        / (below_count * above_count)
+}
+
+/// Makes each of a leaf's tallies that of all the rows up to its bin.
+#[inline(always)]
+fn accumulate(by_bin: &mut [Tally]) {
+    let mut total = 0;
+    for eight in by_bin.as_chunks_mut::<8>().0 {
+        for tally in eight {
+            total += *tally;
+            *tally = total;
+        }
+    }
+}
+
+/// Adds to each cut's gain what it does for one leaf, from that leaf's accumulated tallies.
+#[inline(always)]
+fn add_gains(gains: &mut [f32; BINS], by_bin: &[Tally], total: Tally) {
+    for (gains, tallies) in gains.as_chunks_mut::<8>().0.iter_mut().zip(by_bin.as_chunks::<8>().0) {
+        for (sum, &below) in gains.iter_mut().zip(tallies) {
+            *sum += gain(below, total - below);
+        }
+    }
 }
 
 impl Binned {
@@ -165,28 +191,11 @@ impl Sapling {
                 self.tally(feature, used);
                 let tallies = &mut self.table[..1 << self.depth];
                 for by_bin in &mut *tallies {
-                    let mut total = 0;
-                    for eight in by_bin[..used].as_chunks_mut::<8>().0 {
-                        for tally in eight {
-                            total += *tally;
-                            *tally = total;
-                        }
-                    }
+                    accumulate(&mut by_bin[..used]);
                 }
                 let mut gains = [0.0; BINS];
                 for by_bin in &*tallies {
-                    let total = by_bin[cuts];
-                    let eights = gains
-                        .as_chunks_mut::<8>()
-                        .0
-                        .iter_mut()
-                        .zip(by_bin[..used].as_chunks::<8>().0);
-                    for (gains, tallies) in eights {
-                        for (gain, &below) in gains.iter_mut().zip(tallies) {
-                            let ([a, b], [c, d]) = (merit(below), merit(total - below));
-                            *gain += (a * d + c * b) / (b * d);
-                        }
-                    }
+                    add_gains(&mut gains, &by_bin[..used], by_bin[cuts]);
                 }
                 // Gains are not negative, so their bits order them, which unlike `f32::max` vectorises.
                 let best = gains[..cuts].iter().map(|gain| gain.to_bits()).max()?;

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{SQRT_2, TAU};
 
-use super::{LEVEL, Next, Suggestion, with_caution};
+use super::{Candidates, LEVEL, Next, Suggestion, with_caution};
 use crate::Result;
 use crate::dataset::{Dataset, Samples, rows_by_label};
 use crate::design::condition::Band;
@@ -92,6 +92,12 @@ impl Prospect {
         0.5 * libm::erfc(-self.lead / (self.deviation * SQRT_2))
     }
 
+    /// The expected improvement, or 0 if it is too small to mean anything.
+    fn gain(&self) -> f64 {
+        let gain = self.log_gain().exp();
+        if gain > 1e-6 * self.deviation { gain } else { 0.0 }
+    }
+
     /// The logarithm of the expected improvement, which still ranks mixes that have next to no chance.
     fn log_gain(&self) -> f64 {
         let z = (self.lead / self.deviation).clamp(-1e100, 1e100);
@@ -135,8 +141,7 @@ impl Next {
 
         // The model's own values stand for the specimens, so that one lucky measurement is not the mark to beat.
         let specimens = rows_by_label(&data.specimens());
-        let fitted =
-            specimens.iter().map(|rows| judge.at_worst(&data.inputs().row(rows[0]).to_vec()).1);
+        let fitted = specimens.iter().map(|rows| judge.at_worst(data.row(rows[0])).1);
         let best = fitted
             .max_by(|a, b| (sign * a).total_cmp(&(sign * b)))
             .ok_or_else(|| error!(TooFewSamples, "there are no specimens; make a first plan"))?;
@@ -149,19 +154,27 @@ impl Next {
         let log_novelty = |row: &[f64], other: &[f64]| {
             (-(-(bounds.distance(row, other) / reach).powi(2)).exp_m1()).ln()
         };
-        if let Some(candidates) = &mut candidates {
-            candidates.merits = judge.log_gains(&candidates.rows, best)?;
+        // Candidates are judged once, and known by their positions among the caller's.
+        let mut merits =
+            vec![f64::NEG_INFINITY; self.candidates.as_ref().map_or(0, |all| all.nrows())];
+        if let Some(Candidates { rows, positions }) = &candidates {
+            for (&position, log_gain) in positions.iter().zip(judge.log_gains(rows, best)?) {
+                merits[position] = log_gain;
+            }
         }
 
         let mut rows: Vec<Vec<f64>> = Vec::new();
         let mut batch = Vec::new();
         while batch.len() < self.count {
-            let row = if let Some(candidates) = &mut candidates {
+            let row = if let Some(candidates) = &candidates {
+                let on_offer = || candidates.rows.iter().zip(candidates.positions.iter().copied());
                 if let Some(last) = rows.last() {
-                    let each = candidates.merits.iter_mut().zip(&candidates.rows);
-                    each.for_each(|(merit, row)| *merit += log_novelty(row, last));
+                    on_offer()
+                        .for_each(|(row, position)| merits[position] += log_novelty(row, last));
                 }
-                let Some(row) = candidates.best() else { break };
+                let first_best =
+                    on_offer().min_by(|&(_, a), &(_, b)| merits[b].total_cmp(&merits[a]));
+                let Some((row, _)) = first_best else { break };
                 row.clone()
             } else {
                 bounds.best(None, Effort::ROUGH, |row: &[f64], _: Option<&f64>| {
@@ -185,11 +198,7 @@ impl Next {
                 if prospect.lead > 0.0 { "promising" } else { "uncertain" },
                 (100.0 * prospect.chance()).round(),
                 text::statistic(best),
-                text::statistic(
-                    Some(prospect.log_gain().exp())
-                        .filter(|&gain| gain > 1e-6 * prospect.deviation)
-                        .unwrap_or(0.0)
-                )
+                text::statistic(prospect.gain())
             );
             batch.push(Suggestion {
                 candidate,

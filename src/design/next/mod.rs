@@ -74,36 +74,17 @@ pub struct Suggestion {
 struct Candidates {
     rows: Vec<Vec<f64>>,
     positions: Vec<usize>,
-    /// How good each is, for a goal that ranks them once.
-    merits: Vec<f64>,
 }
 
 impl Candidates {
-    /// The first of those with the greatest merit.
-    fn best(&self) -> Option<&Vec<f64>> {
-        self.rows
-            .iter()
-            .zip(&self.merits)
-            .min_by(|(_, a), (_, b)| b.total_cmp(a))
-            .map(|(row, _)| row)
-    }
-
     /// Takes a row off the list, with any copies of it, and gives its position.
     fn take(&mut self, row: &[f64]) -> usize {
-        let is_other: Vec<_> = self.rows.iter().map(|own| own != row).collect();
-        let place =
-            is_other.iter().position(|&is_other| !is_other).expect("it was chosen from these");
-        let position = self.positions[place];
-        keep(&mut self.rows, &is_other);
-        keep(&mut self.positions, &is_other);
-        keep(&mut self.merits, &is_other);
+        let position = self.positions
+            [self.rows.iter().position(|own| own == row).expect("it was chosen from these")];
+        (self.rows, self.positions) =
+            self.rows.drain(..).zip(self.positions.drain(..)).filter(|(own, _)| own != row).unzip();
         position
     }
-}
-
-fn keep<T>(items: &mut Vec<T>, is_kept: &[bool]) {
-    let mut is_kept = is_kept.iter();
-    items.retain(|_| is_kept.next() == Some(&true));
 }
 
 impl Next {
@@ -239,8 +220,7 @@ impl Next {
             all.ncols()
         );
         ensure!(all.nrows() > 0, InvalidData, "the list of candidates is empty");
-        let mut candidates =
-            Candidates { rows: Vec::new(), positions: Vec::new(), merits: Vec::new() };
+        let mut candidates = Candidates { rows: Vec::new(), positions: Vec::new() };
         for (position, row) in all.rows().into_iter().enumerate() {
             let mut row = row.to_vec();
             space.frequency.iter().for_each(|&input| {

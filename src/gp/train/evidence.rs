@@ -49,14 +49,17 @@ impl Block {
         let positions = Vec::from_iter(0..labels.len());
         let mut mixes: Vec<_> =
             positions.chunk_by(|&a, &b| labels[a][..2] == labels[b][..2]).collect();
+        if labels.len() <= WHOLE || mixes.len() < 2 {
+            return vec![block(positions)];
+        }
         let centre = |mix: &[usize], feature: usize| {
             mix.iter().map(|&row| points[row][feature]).sum::<f64>() / mix.len() as f64
         };
         let spread = |feature: usize| {
             Array1::from_iter(mixes.iter().map(|mix| centre(mix, feature))).var(0.0)
         };
-        let widest = (0..features.len()).max_by(|&a, &b| spread(a).total_cmp(&spread(b)));
-        let Some(widest) = widest.filter(|_| labels.len() > WHOLE && mixes.len() > 1) else {
+        let spreads = (0..features.len()).map(|feature| (feature, spread(feature)));
+        let Some((widest, _)) = spreads.max_by(|(_, a), (_, b)| a.total_cmp(b)) else {
             return vec![block(positions)];
         };
         mixes.sort_by(|a, b| centre(a, widest).total_cmp(&centre(b, widest)));

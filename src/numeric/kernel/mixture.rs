@@ -17,7 +17,7 @@ const TAIL: [f64; 5] =
 pub(crate) fn quantile(means: &[f64], deviations: &[f64], chance: f64, z: f64) -> f64 {
     /// Newton's steps square their error, so one this small, as a share of the spread, leaves none that shows.
     const LAST_STEP: f64 = 3e-3;
-    let Survey { mut low, mut high, mean, deviation } = Survey::of(means, deviations, z);
+    let Outline { mut low, mut high, mean, deviation } = Outline::of(means, deviations, z);
     if !deviation.is_finite() {
         return f64::NAN;
     }
@@ -39,7 +39,7 @@ pub(crate) fn quantile(means: &[f64], deviations: &[f64], chance: f64, z: f64) -
 }
 
 /// A first look at a mixture.
-struct Survey {
+struct Outline {
     /// The least and the greatest of its components' quantiles, between which its own lies.
     low: f64,
     high: f64,
@@ -47,7 +47,7 @@ struct Survey {
     deviation: f64,
 }
 
-impl Survey {
+impl Outline {
     fn of(means: &[f64], deviations: &[f64], z: f64) -> Self {
         dispatch!(Level::new(), simd => {
             let [mut low, mut high, mut sum, mut squares] =
