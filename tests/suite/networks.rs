@@ -15,6 +15,11 @@ const ALGORITHMS: [Algorithm; 4] = [
     Algorithm::Rprop,
 ];
 
+/// The counter sees only its own thread, so the work runs in a pool of one.
+fn allocations(work: impl FnOnce() + Send) -> allocation_counter::AllocationInfo {
+    on_threads(1, || allocation_counter::measure(work))
+}
+
 #[test]
 fn lm_reaches_the_same_error_as_numpy_and_jax() {
     for (rows, sizes, expected) in [
@@ -190,14 +195,10 @@ fn too_many_weights_for_lm_suggest_scg_which_needs_little_memory() {
     let data = of_rows(&scattered::<3>(40), |_, [a, ..]| a);
     let trainer = Mlp::trainer().hidden([20_000]).epochs(2).validation_share(0.0);
     assert!(
-        allocation_counter::measure(|| assert_fails(trainer.fit(&data), &["100001", "SCG"]))
-            .bytes_max
-            < 100_000
+        allocations(|| assert_fails(trainer.fit(&data), &["100001", "SCG"])).bytes_max < 100_000
     );
     for algorithm in [Algorithm::ScaledConjugateGradient, Algorithm::Rprop] {
-        let used = allocation_counter::measure(|| {
-            drop(trainer.clone().algorithm(algorithm).fit(&data).unwrap())
-        });
+        let used = allocations(|| drop(trainer.clone().algorithm(algorithm).fit(&data).unwrap()));
         assert!(used.bytes_max < 400 * 100_001, "{used:?}");
     }
     assert_fails(Mlp::trainer().hidden([usize::MAX, usize::MAX]).fit(&data), &["limit"]);
@@ -255,12 +256,10 @@ fn one_row_needs_no_allocation_and_an_epoch_needs_none_either() {
     let trainer = Mlp::trainer().validation_share(0.0);
     let (model, row) =
         (trainer.clone().epochs(20).fit(&data).unwrap().model, data.inputs().row(0).to_vec());
-    assert_eq!(
-        allocation_counter::measure(|| assert!(model.predict_one(&row).is_ok())).count_total,
-        0
-    );
+    assert_eq!(allocations(|| assert!(model.predict_one(&row).is_ok())).count_total, 0);
     let [short, long] = [10, 60].map(|epochs| {
-        allocation_counter::measure(|| drop(trainer.clone().epochs(epochs).fit(&data))).count_total
+        let fit = || trainer.clone().epochs(epochs).fit(&data).unwrap();
+        allocations(|| assert_eq!(fit().report.epochs, epochs)).count_total
     });
     assert_eq!(short, long);
 }
