@@ -5,8 +5,9 @@ use crate::util::parallel;
 use crate::util::random::Random;
 use crate::util::span::span;
 
-/// Past this many free inputs, the population and the generations grow no more.
-const MOST_EFFORT: usize = 12;
+/// Past this many free inputs the population grows no more, and past the second the generations do not.
+const POPULATION_INPUTS: usize = 12;
+const GENERATION_INPUTS: usize = 30;
 /// The chance that a trial changes each input. Storn and Price suggest it for inputs that interact.
 const CROSSOVER: f64 = 0.9;
 
@@ -48,7 +49,7 @@ pub(super) fn minimize<M: PartialOrd + Send + Sync>(
     if free.is_empty() {
         return lowest();
     }
-    let size = free.len().min(MOST_EFFORT);
+    let size = free.len().min(POPULATION_INPUTS);
     let mut random = Random::new(0, 0);
     let rank = |population: &mut Vec<Member<M>>| {
         population
@@ -70,7 +71,7 @@ pub(super) fn minimize<M: PartialOrd + Send + Sync>(
     rank(&mut population);
     population.truncate(8 + effort.members * size);
 
-    for _ in 0..20 + effort.generations * size {
+    for _ in 0..20 + effort.generations * free.len().min(GENERATION_INPUTS) {
         let is_settled = |&input: &usize| {
             let [least, greatest] = span(population.iter().map(|member| member.point[input]));
             greatest - least <= effort.settled * (bounds[input][1] - bounds[input][0])

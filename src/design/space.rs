@@ -5,7 +5,7 @@ use crate::Result;
 use crate::dataset::{Column, Conversion, Schema, find_column, match_column};
 use crate::error::{ensure, error};
 use crate::model::Predict;
-use crate::util::text;
+use crate::util::{limits, text};
 
 /// A design is given to this many significant digits of its value or, if that is less, of its range.
 const DIGITS: i32 = 4;
@@ -273,6 +273,18 @@ impl Bounds {
 
     pub(super) fn count_free(&self) -> usize {
         self.ranges.iter().filter(|[low, high]| low < high).count()
+    }
+
+    /// The same, if a search can vary so many inputs.
+    pub(super) fn searchable(self) -> Result<Self> {
+        let free = self.count_free();
+        ensure!(
+            free <= limits::FREE_INPUTS,
+            TooLarge,
+            "{free} inputs are free, and a search varies at most {}; fix the others",
+            limits::FREE_INPUTS
+        );
+        Ok(self)
     }
 
     /// The row of least merit: one of the candidates, or else any inside the bounds. `merit` is as [`evolve::minimize`] takes it.

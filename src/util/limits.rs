@@ -26,6 +26,8 @@ pub(crate) const FILE_BYTES: u64 = 256 << 20;
 pub(crate) const CURVES: usize = 200_000;
 /// Ports of a Touchstone file.
 pub(crate) const PORTS: usize = 256;
+/// Inputs that one search may vary.
+pub(crate) const FREE_INPUTS: usize = 100;
 /// Tolerances of one requirement, each of which doubles its corners.
 pub(crate) const TOLERANCES: usize = 10;
 /// Mixes in one batch, and levels in one trade-off.

@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
 use approx::assert_abs_diff_eq;
-use emishield::ErrorKind::{Declined, InvalidSetting, OutOfReach};
-use emishield::design::{Design, Requirement, Wall};
+use emishield::ErrorKind::{Declined, InvalidSetting, OutOfReach, TooLarge};
+use emishield::design::{Design, Next, Requirement, Wall};
 use emishield::model::Domain;
 use emishield::physics::{Conductive, Incidence, Itu, Layer, Relative, Stack};
 use emishield::prelude::*;
@@ -307,6 +307,26 @@ fn a_learnt_layers_uncertainty_reaches_the_walls_lower_bound() {
 }
 
 #[test]
+fn a_batch_for_a_wall_lies_on_both_sides_of_its_design() {
+    let wall = Wall::layers()
+        .learnt("mortar", MORTAR_MODEL.clone())
+        .mesh("mesh", 3.0..=3.0, 0.2..=0.2, 5.8e7)
+        .build()
+        .unwrap();
+    let requirement =
+        usual_mortar(Requirement::new(40.0, "fibre_vol_pct")).fix("mortar_thickness_mm", 20.0);
+    let designed = requirement.solve(&wall).unwrap().cost;
+    let batch = Next::meeting(requirement).count(4).suggest(&wall, &dataset(MORTAR)).unwrap();
+    let fibre = wall.schema().position("fibre_vol_pct").unwrap();
+    let fibres: Vec<_> = batch.iter().map(|mix| mix.row[fibre]).collect();
+    assert_eq!(fibres.len(), 4);
+    assert!(
+        fibres.iter().any(|&own| own < designed) && fibres.iter().any(|&own| own > designed),
+        "{fibres:?} around {designed}"
+    );
+}
+
+#[test]
 fn the_report_names_the_case_that_binds() {
     let plain = usual_mortar(Requirement::new(25.0, "thickness_mm"))
         .fix("fibre_vol_pct", 1.5)
@@ -355,6 +375,28 @@ fn plane(inputs: &[(&str, [f64; 2], f64)], target: &str, intercept: f64) -> Line
     let schema = Schema::new(inputs.iter().map(|input| input.0), target).unwrap();
     let domain = Domain::new(inputs.iter().map(|(_, [low, high], _)| *low..=*high)).unwrap();
     Linear::new(schema, domain, intercept, inputs.iter().map(|input| input.2).collect()).unwrap()
+}
+
+#[test]
+fn many_free_inputs_find_a_known_optimum_up_to_a_limit() {
+    let cheapest = |count: usize| {
+        let names: Vec<_> = (0..count).map(|input| format!("x{input}")).collect();
+        let gain = |input: usize| 1.0 + input as f64 / count as f64;
+        let inputs: Vec<_> =
+            (0..count).map(|input| (names[input].as_str(), [0.0, 1.0], gain(input))).collect();
+        // The fifth of the inputs that gain most must be full, and the others empty.
+        let se_db = (count - count / 5..count).map(gain).sum();
+        let requirement = Requirement::with_cost(se_db, |row| row.iter().sum()).without_margin();
+        requirement
+            .solve(&plane(&inputs, "se_db", 0.0))
+            .map(|design| design.cost / (count / 5) as f64)
+    };
+    for (count, allowed) in [(10, 1.001), (30, 1.01), (100, 1.03)] {
+        let ratio = cheapest(count).unwrap();
+        println!("{count} free inputs: {ratio:.4} times the least cost");
+        assert!((1.0 - 1e-9..allowed).contains(&ratio));
+    }
+    assert_kind(cheapest(101), TooLarge, "101 inputs are free");
 }
 
 #[test]

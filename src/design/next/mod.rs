@@ -211,7 +211,7 @@ impl Next {
 
     /// The bounds and, if there are candidates, those inside the caller's limits. Their spread then gives the other bounds.
     fn choices(&self, space: &mut Space) -> Result<(Bounds, Option<Candidates>)> {
-        let Some(all) = &self.candidates else { return Ok((space.bounds()?, None)) };
+        let Some(all) = &self.candidates else { return Ok((space.bounds()?.searchable()?, None)) };
         let names = text::names(space.columns.iter().map(Column::name));
         ensure!(
             all.ncols() == space.columns.len(),

@@ -237,7 +237,7 @@ impl Requirement {
         let reading = self.level.map_or(Reading::Prediction, Reading::Cautious);
         let (_, design) = search.run(
             Choice {
-                bounds: &search.space.bounds()?,
+                bounds: &search.space.bounds()?.searchable()?,
                 candidates: None,
                 effort: Effort::FULL,
                 is_open: &|_| true,
