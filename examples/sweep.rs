@@ -105,7 +105,8 @@ fn run(args: &Args) -> Result<()> {
             "debye" => Law::ConductiveDebye,
             _ => Law::Constant,
         };
-        let fit = MaterialFit::new(law, thickness_m).fixture(common::fixture(args.cutoff));
+        let fixture = common::fixture(args.cutoff).or(args.export(&args.file)?.fixture()?);
+        let fit = MaterialFit::new(law, thickness_m).fixture(fixture.unwrap_or_default());
         write!(out, "{}", fit.fit(&sweep)?)?;
     } else if let Some((low, high)) = args.mean_ghz {
         write!(

@@ -7,7 +7,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use emishield::dataset::Schema;
+use emishield::dataset::{Samples, Schema};
 use emishield::design::Requirement;
 use emishield::io::{Decimal, Export, ExportReader, MatlabNetwork, Model, Selection, Table};
 use emishield::measurement::Extraction;
@@ -153,8 +153,7 @@ pub(crate) struct Holder {
 impl Holder {
     pub(crate) fn extraction(&self, reader: &ExportReader) -> Result<Extraction> {
         let mut extraction = Extraction::new().non_magnetic(self.non_magnetic);
-        let fixture =
-            self.fixture.or(self.cutoff.map(|cutoff_hz| Fixture::Waveguide { cutoff_hz }));
+        let fixture = self.fixture.or(fixture(self.cutoff));
         extraction = fixture.into_iter().fold(extraction, Extraction::fixture);
         extraction = self.holder.into_iter().fold(extraction, Extraction::holder_m);
         extraction = self.offset.into_iter().fold(extraction, Extraction::offset_m);
@@ -246,7 +245,8 @@ impl Data {
         if self.drop_incomplete {
             eprintln!("Dropped {} incomplete rows, at lines {dropped:?}", dropped.len());
         }
-        Ok((data.len() + dropped.len(), data.with_fixture(fixture(self.cutoff))?))
+        let fixture = fixture(self.cutoff).unwrap_or(data.fixture());
+        Ok((data.len() + dropped.len(), data.with_fixture(fixture)?))
     }
 
     /// The columns of a table that has no rows yet.
@@ -422,8 +422,8 @@ fn numbered(text: &str) -> Result<(String, f64), &'static str> {
 }
 
 /// The waveguide with this cut-off, or free space.
-pub(crate) fn fixture(cutoff_hz: Option<f64>) -> Fixture {
-    cutoff_hz.map_or(Fixture::FreeSpace, |cutoff_hz| Fixture::Waveguide { cutoff_hz })
+pub(crate) fn fixture(cutoff_hz: Option<f64>) -> Option<Fixture> {
+    cutoff_hz.map(|cutoff_hz| Fixture::Waveguide { cutoff_hz })
 }
 
 pub(crate) fn decimal(text: &str) -> Result<Decimal, &'static str> {

@@ -80,14 +80,19 @@ impl Fixture {
         Self::Waveguide { cutoff_hz: LIGHT_SPEED / (2.0 * (width_mil as f64 * 25.4 / 1e6)) }
     }
 
-    /// The number of the standard guide whose recommended band this is, if any.
-    pub(crate) fn guide_for([least_hz, greatest_hz]: [f64; 2]) -> Option<u16> {
-        let fits = |&&(_, width_mil): &&(u16, u16)| {
-            let cutoff_hz = Self::guide(width_mil).cutoff_hz();
-            (1.2..1.31).contains(&(least_hz / cutoff_hz))
-                && (1.85..1.93).contains(&(greatest_hz / cutoff_hz))
+    /// The standard guides that a sweep of this band could have come from, with their names. The band is
+    /// most of a guide's recommended one, which runs from about 1.25 to 1.9 times its cut-off.
+    pub(crate) fn guides_for(
+        [least_hz, greatest_hz]: [f64; 2],
+    ) -> impl Iterator<Item = (String, Self)> {
+        let fits = move |guide: Self| {
+            (1.1..1.4).contains(&(least_hz / guide.cutoff_hz()))
+                && (1.7..2.0).contains(&(greatest_hz / guide.cutoff_hz()))
         };
-        GUIDES.iter().find(fits).map(|&(number, _)| number)
+        GUIDES
+            .iter()
+            .filter(move |&&(_, width_mil)| fits(Self::guide(width_mil)))
+            .map(|&(number, width_mil)| (format!("WR-{number}"), Self::guide(width_mil)))
     }
 
     /// 0 for a line that has none.

@@ -10,6 +10,8 @@ use emishield::measurement::{
 use emishield::physics::{Fixture, Relative};
 use num_complex::Complex64;
 use proptest::prelude::*;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
 
 use crate::support::*;
 
@@ -336,6 +338,58 @@ fn what_is_left_open_names_its_setting() {
         InvalidData,
         "phase",
     );
+}
+
+#[test]
+fn a_guide_that_was_not_stated_is_an_error_and_a_coaxial_line_is_not() {
+    for (thickness_m, permittivity) in
+        [(2e-3, (4.4, 0.08)), (3e-3, (15.0, 9.0)), (2e-3, (30.0, 60.0)), (20e-3, (6.0, 0.7))]
+    {
+        for (noise, band_hz) in [(0.0, X_BAND), (1e-3, X_BAND), (1e-3, [8e9, 12e9])] {
+            let mut case = Case {
+                band_hz,
+                ..Case::in_x_band(thickness_m, Complex64::new(permittivity.0, -permittivity.1))
+            };
+            case.holder.lines_m = [0.0; 2];
+            let unstated = Extraction::new().thickness_m(thickness_m);
+            for settings in [unstated.clone(), unstated.clone().non_magnetic(true)] {
+                assert_kind(settings.extract(&case.sweep(noise)), InvalidSetting, "WR-90");
+            }
+
+            case.holder.cutoff_hz = 0.0;
+            for permeability in [1.0, 1.15, 1.3, 1.5, 2.0].map(Complex64::from) {
+                let material =
+                    unstated.extract(&Case { permeability, ..case.clone() }.sweep(noise));
+                assert!(material.unwrap().notes()[0].contains("no fixture was set"));
+            }
+        }
+    }
+}
+
+#[test]
+fn an_unstated_line_is_never_taken_for_a_guide_and_a_guide_mostly_shows() {
+    let is_refused = |case: &Case| {
+        let Holder { thickness_m, lines_m: [first, second], .. } = case.holder;
+        let holder_m = first + thickness_m + second;
+        Extraction::new()
+            .thickness_m(thickness_m)
+            .holder_m(holder_m)
+            .extract(&case.sweep(1e-3))
+            .is_err()
+    };
+    let mut runner = TestRunner::new(seeded(0));
+    let mut guides_shown = 0;
+    for _ in 0..500 {
+        let drawn = cases().new_tree(&mut runner).unwrap().current();
+        let mut case = Case { band_hz: X_BAND, points: 101, ..drawn };
+        case.holder.cutoff_hz = 0.0;
+        assert!(!is_refused(&case), "{case:?}");
+        (case.holder.cutoff_hz, case.permeability, case.relaxations[1]) =
+            (WR90_HZ, Complex64::ONE, 0.0);
+        guides_shown += usize::from(is_refused(&case));
+    }
+    println!("{guides_shown} of 500 guides show");
+    assert!(guides_shown > 350);
 }
 
 #[test]

@@ -1,3 +1,4 @@
+use emishield::physics::Fixture;
 use emishield::prelude::*;
 
 use crate::support::*;
@@ -65,6 +66,24 @@ fn data_that_is_no_slab_is_reported_and_not_extrapolated() {
             emishield::ErrorKind::Declined,
             "does not describe",
         );
+    }
+}
+
+#[test]
+fn a_guides_band_is_noted_until_the_fixture_is_set() {
+    let mut text = "specimen,thickness_mm,frequency_ghz,se_db\n".to_owned();
+    for mm in [2.0, 3.0, 4.0, 5.0] {
+        for ghz in [8.2, 10.0, 12.4] {
+            text += &format!("S{mm},{mm},{ghz},{}\n", 6.0 + 2.0 * mm + 0.1 * ghz);
+        }
+    }
+    let data = Table::parse(&text).unwrap().dataset("se_db").unwrap();
+    for (fixture, is_noted) in
+        [(Fixture::FreeSpace, true), (Fixture::Coaxial, false), (Fixture::WR90, false)]
+    {
+        let report =
+            Auto::trainer().fit(&data.clone().with_fixture(fixture).unwrap()).unwrap().report;
+        assert_eq!(report.notes.iter().any(|note| note.contains("WR-90")), is_noted);
     }
 }
 

@@ -1,6 +1,7 @@
 use approx::{assert_abs_diff_eq, assert_relative_eq};
 use emishield::io::{Table, Touchstone};
-use emishield::measurement::Sweep;
+use emishield::measurement::{Extraction, Quantity, Sweep};
+use emishield::physics::Fixture;
 use emishield::{ErrorKind, prelude::*};
 
 use crate::support::*;
@@ -211,6 +212,31 @@ fn a_table_of_mixes_and_their_files_is_a_dataset() {
         twice.select().dataset_of_sweeps("file", folder.path()),
         &["line 3", "earlier row"],
     );
+}
+
+#[test]
+fn a_dataset_of_sweeps_keeps_the_waveguide_that_they_state() {
+    let folder = tempfile::tempdir().unwrap();
+    let stated = "Sample holder Fco =,6.557 GHz\n";
+    for (name, header) in [("a.csv", stated), ("b.csv", stated), ("c.csv", "")] {
+        let text = format!("{header}Freq(GHz),S21(DB)\n9,-12\n10,-13\n");
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let datasets = |other: &str| {
+        let mixes = Table::parse(&format!("file,thickness_mm\na.csv,2\n{other},3\n")).unwrap();
+        let specimens =
+            mixes.select().specimens("file", folder.path(), &Extraction::new()).unwrap();
+        [
+            mixes.select().dataset_of_sweeps("file", folder.path()),
+            specimens.dataset(Quantity::SeTotal),
+        ]
+    };
+    for data in datasets("b.csv") {
+        assert_eq!(data.unwrap().fixture(), Fixture::Waveguide { cutoff_hz: 6.557e9 });
+    }
+    for data in datasets("c.csv") {
+        assert_fails(data, &["different fixtures"]);
+    }
 }
 
 #[test]

@@ -57,6 +57,11 @@ impl Export {
         })
     }
 
+    /// The line that the file's header names, if any.
+    pub fn fixture(&self) -> Result<Option<Fixture>> {
+        self.naming(|| Ok(geometry(&self.titles)?.fixture))
+    }
+
     /// The root mean square of the uncertainties that the file gives for the two parts of a parameter.
     fn uncertainties(&self, level: usize, values: &[Phasor]) -> Option<Vec<f64>> {
         let &[first, second] =

@@ -106,7 +106,7 @@ impl Selection<'_> {
     pub(super) fn spread(
         &self,
         parts: &Parts,
-        Readings { target, list, notes }: Readings,
+        Readings { target, list, notes, fixture }: Readings,
     ) -> Result<Dataset> {
         let (mut columns, sources) = self.input_columns(parts)?;
         let mixes = self.table.matrix(&sources)?;
@@ -134,7 +134,8 @@ impl Selection<'_> {
             Dataset::new(schema, inputs, list.iter().map(|reading| reading.value).collect())?
                 .with_groups(
                     list.iter().map(|reading| (specimens[reading.row], reading.replicate)),
-                )?;
+                )?
+                .with_fixture(fixture)?;
         data.notes = notes;
         self.finish(data, parts, |reading| list[reading].row)
     }

@@ -9,6 +9,7 @@ use crate::error::{ensure, error};
 use crate::io::export::mentions;
 use crate::io::{Export, Form, Parameter};
 use crate::measurement::{Point, Sweep};
+use crate::physics::Fixture;
 use crate::util::{parallel, text};
 
 /// The most sweeps whose notes are repeated in a dataset's.
@@ -28,11 +29,27 @@ pub(super) struct Readings {
     /// All have a frequency, or none has.
     pub(super) list: Vec<Reading>,
     pub(super) notes: Vec<String>,
+    pub(super) fixture: Fixture,
+}
+
+/// The one fixture of sweeps that make a dataset.
+pub(super) fn shared_fixture(fixtures: &[Fixture]) -> Result<Fixture> {
+    let first = fixtures.first().copied().unwrap_or_default();
+    ensure!(
+        fixtures.iter().all(|other| other.incidence() == first.incidence()),
+        InvalidData,
+        "the sweeps are from different fixtures, or only some state their waveguide, so they cannot make one dataset"
+    );
+    Ok(first)
 }
 
 impl Readings {
+    pub(super) fn of(target: Column) -> Self {
+        Self { target, list: Vec::new(), notes: Vec::new(), fixture: Fixture::default() }
+    }
+
     fn of_se() -> Self {
-        Self { target: Column::new("se_db"), list: Vec::new(), notes: Vec::new() }
+        Self::of(Column::new("se_db"))
     }
 
     fn add(&mut self, row: usize, replicate: usize, name: &str, sweep: &Sweep) {
@@ -72,23 +89,22 @@ impl Selection<'_> {
     pub(super) fn readings_in_files(&self, column: usize, folder: &Path) -> Result<Readings> {
         let names = self.distinct_names(column, "file")?;
         let sweeps = parallel::map(names.len(), |row| {
-            self.sweep_reader.read(folder.join(&names[row]))?.sweep()
+            let export = self.sweep_reader.read(folder.join(&names[row]))?;
+            Ok((export.sweep()?, export.fixture()?.unwrap_or_default()))
         });
-        let mut readings = Readings::of_se();
-        for (row, sweep) in sweeps.into_iter().enumerate() {
-            readings.add(
-                row,
-                0,
-                &names[row],
-                &sweep.map_err(|error| self.table.at_cell(row, column, error))?,
-            );
+        let (mut readings, mut fixtures) = (Readings::of_se(), Vec::new());
+        for (row, read) in sweeps.into_iter().enumerate() {
+            let (sweep, fixture) = read.map_err(|error| self.table.at_cell(row, column, error))?;
+            readings.add(row, 0, &names[row], &sweep);
+            fixtures.push(fixture);
         }
-        Ok(readings)
+        Ok(Readings { fixture: shared_fixture(&fixtures)?, ..readings })
     }
 
     pub(super) fn readings_in_curves(&self, column: usize, export: &Export) -> Result<Readings> {
         let names = self.distinct_names(column, "specimen")?;
-        let mut readings = Readings::of_se();
+        let mut readings =
+            Readings { fixture: export.fixture()?.unwrap_or_default(), ..Readings::of_se() };
         let mut replicates = vec![0; names.len()];
         for (position, curve) in export.curves().iter().enumerate() {
             let label = curve.to_string();

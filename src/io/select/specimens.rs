@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Selection;
-use super::readings::{Reading, Readings};
+use super::readings::{Reading, Readings, shared_fixture};
 use crate::Result;
 use crate::dataset::{Column, Dataset, Unit};
 use crate::error::ensure;
@@ -75,6 +75,8 @@ impl<'a> Selection<'a> {
                 let two_port = export.two_port();
                 let geometry = extraction
                     .geometry_for(two_port.as_ref().map(|own| own.geometry()).unwrap_or_default());
+                two_port.iter().try_for_each(|own| extraction.check_fixture(own))?;
+                let fixture = geometry.fixture.or(export.fixture()?).unwrap_or_default();
                 let mut specimen = Specimen::new(name, export.sweep()?);
                 specimen.material = two_port.and_then(|own| extraction.extract(&own));
                 specimen =
@@ -82,7 +84,7 @@ impl<'a> Selection<'a> {
                 specimen = densities
                     .iter()
                     .fold(specimen, |specimen, all| specimen.with_density_kg_per_m3(all[row]));
-                Ok((specimen, geometry.fixture.unwrap_or_default()))
+                Ok((specimen, fixture))
             };
             let read = parallel::map(table.len(), |row| {
                 read(row).map_err(|error| table.at_cell(row, files, error))
@@ -119,8 +121,10 @@ impl Specimens<'_> {
     pub fn dataset(&self, target: Quantity) -> Result<Dataset> {
         let selection = &self.selection;
         selection.table.naming(|| {
-            let mut readings =
-                Readings { target: target.column(), list: Vec::new(), notes: Vec::new() };
+            let mut readings = Readings::of(target.column());
+            if !target.is_of_material() {
+                readings.fixture = shared_fixture(&self.fixtures)?;
+            }
             let mut undefined = 0;
             for (row, specimen) in self.all.iter().enumerate() {
                 let spectrum = specimen.spectrum(target)?;
@@ -138,16 +142,7 @@ impl Specimens<'_> {
             readings.notes.extend((undefined > 0).then(|| {
                 format!("{undefined} points, at which {target} is not determined, were left out.")
             }));
-            let data = selection.spread(&selection.parts_beside(self.files)?, readings)?;
-            let Some(&fixture) = self.fixtures.first().filter(|_| !target.is_of_material()) else {
-                return Ok(data);
-            };
-            ensure!(
-                self.fixtures.iter().all(|other| other.incidence() == fixture.incidence()),
-                InvalidData,
-                "the sweeps are from different fixtures, so their {target} cannot be one target"
-            );
-            data.with_fixture(fixture)
+            selection.spread(&selection.parts_beside(self.files)?, readings)
         })
     }
 }

@@ -319,6 +319,6 @@ impl Selection<'_> {
         )];
         let empty = table.len() * series.columns.len() - list.len();
         notes.extend((empty > 0).then(|| format!("{empty} of their cells have no value.")));
-        Ok(Readings { target: series.target.clone(), list, notes })
+        Ok(Readings { list, notes, ..Readings::of(series.target.clone()) })
     }
 }

@@ -7,6 +7,7 @@ mod magnetic;
 mod noise;
 mod non_magnetic;
 mod uncertainty;
+mod unstated_guide;
 
 use super::{Geometry, MaterialPoint, MeasuredMaterial, TwoPort, Undetermined};
 use crate::Result;
@@ -65,7 +66,8 @@ impl Extraction {
         Self::default()
     }
 
-    /// Sets the line. The default is one without a cut-off: free space or a coaxial line.
+    /// Sets the line. The default is one without a cut-off: free space or a coaxial line. Under that
+    /// default, a sweep that shows itself to be a waveguide's is an error.
     pub fn fixture(mut self, fixture: Fixture) -> Self {
         self.geometry.fixture = Some(fixture);
         self
@@ -125,7 +127,12 @@ impl Extraction {
 
     /// The material at each of the sweep's frequencies. A point that the data cannot determine has the reason.
     pub fn extract(&self, sweep: &TwoPort) -> Result<MeasuredMaterial> {
-        let mut notes = Vec::new();
+        self.check_fixture(sweep)?;
+        self.solve(sweep)
+    }
+
+    fn solve(&self, sweep: &TwoPort) -> Result<MeasuredMaterial> {
+        let mut notes = Vec::from_iter(self.note_of_band(sweep));
         // A sweep that a formula gave has no calibration to doubt, and its lengths are exact.
         let doubt = if noise::is_computed(sweep.points()) { 0.0 } else { 1.0 };
         let holder = self.holder(sweep, doubt, &mut notes)?;
@@ -187,11 +194,6 @@ impl Extraction {
         let thickness_m = positive(thickness_m, "the thickness")?;
         fixture.unwrap_or_default().check()?;
         let cutoff_hz = not_negative(fixture.unwrap_or_default().cutoff_hz(), "the cut-off")?;
-        let points = sweep.points();
-        let band_hz = [points[0].frequency_hz, points[points.len() - 1].frequency_hz];
-        if let Some(number) = Fixture::guide_for(band_hz).filter(|_| fixture.is_none()) {
-            notes.push(format!("no fixture was set, and the band is that of WR-{number}; if the specimen was in a waveguide, set it"));
-        }
         if let Some(metres) = holder_m.filter(|&metres| metres > 1.0) {
             notes.push(format!("the holder is {metres} m long; lengths are in metres"));
         }

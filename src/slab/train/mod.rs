@@ -23,6 +23,8 @@ use crate::error::ensure;
 use crate::gp::train::Screened;
 use crate::model::Estimates;
 use crate::model::{Domain, Fit, Fitted, Predict};
+use crate::physics::Fixture;
+use crate::util::span::span;
 use crate::util::text;
 use crate::util::watch::Watcher;
 use crate::validation::{Progress, Scatter};
@@ -141,6 +143,8 @@ impl Physical {
             ));
         }
 
+        notes.extend(note_of_band(data));
+
         let domain = domain(data, thickness.input, describes_data)?;
         let thickness_range = domain.ranges[thickness.input];
         let model = Slab::from_parts(
@@ -164,6 +168,17 @@ impl Physical {
         };
         Ok(Self { model, posterior, report, new_mixes, new_sources })
     }
+}
+
+/// SE alone cannot show whether it was measured in a waveguide, so a guide's band gets a note.
+fn note_of_band(data: &Dataset) -> Option<String> {
+    let (input, hz) =
+        data.schema().frequency_in_hz().ok().filter(|_| data.fixture() == Fixture::FreeSpace)?;
+    let band_hz = span(data.inputs().column(input).iter().map(|frequency| frequency * hz));
+    let (name, _) = Fixture::guides_for(band_hz).next()?;
+    Some(format!(
+        "the band is that of {name}, and the rows are taken to be from free space. If they are from a waveguide, set the fixture, or a wall will shield less than predicted."
+    ))
 }
 
 /// A formula that describes the data needs only the ranges of the mix, as its intervals say the rest.
