@@ -1,211 +1,190 @@
 //! The elimination itself, a tile of registers at a time.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
-use super::lower::Lower;
+use super::lower::{Block, Extent, Lower};
 
-/// L, column-major and padded to whole vectors, with zeros on and above its diagonal.
+/// The most bands in a tile, which then fills the registers.
+const TALLEST: usize = 3;
+/// Any tile's part of a column of the identity matrix is a slice of this.
+static UNIT: [f64; 2 * 8 * TALLEST + 1] = {
+    let mut unit = [0.0; 2 * 8 * TALLEST + 1];
+    unit[8 * TALLEST] = 1.0;
+    unit
+};
+
+/// A + diag(shift), where `upper` is A's upper triangle, row-major.
+#[derive(Clone, Copy)]
+pub(super) struct Shifted<'a> {
+    pub(super) upper: &'a [f64],
+    pub(super) shift: &'a [f64],
+}
+
+/// L as it is worked out, in the layout of [`Lower`].
 ///
 /// Eliminating an identity matrix that lies below A turns it into L⁻ᵀ, so inverting needs no
 /// code of its own.
-pub(super) struct Factor<'a> {
-    pub(super) columns: &'a mut [f64],
-    /// The reciprocals of L's diagonal.
-    pivots: &'a mut [f64],
-    spare: &'a mut [f64],
-    pub(super) order: usize,
-    pub(super) padded: usize,
-    pub(super) stride: usize,
+struct Factor<'a, S, const LEN: usize> {
+    simd: S,
+    matrix: Shifted<'a>,
+    /// A's first diagonal block, with its padding.
+    first_corner: Block<LEN>,
+    extent: Extent,
+    pivots: &'a mut [[f64; LEN]],
+    bands: &'a mut [[f64; LEN]],
 }
 
-/// The sizes of a [`Factor`].
-#[derive(Clone, Copy)]
-pub(super) struct Extent {
-    pub(super) order: usize,
-    pub(super) padded: usize,
-    pub(super) stride: usize,
-}
-
-impl Extent {
-    #[inline(always)]
-    pub(super) fn new<S: Simd>(_: S, order: usize, invert: bool) -> Self {
-        let padded = order.next_multiple_of(S::f64s::LEN);
-        // An odd number of cache lines keeps a row's entries out of each other's cache sets.
-        let stride = (if invert { 2 * padded } else { padded }).next_multiple_of(8) | 8;
-        Self { order, padded, stride }
-    }
-
-    /// The memory that it takes, with room to align it.
-    pub(super) fn len(self) -> usize {
-        self.stride * (self.padded + 2) + 8
-    }
-}
-
-/// Where the first cache line of some memory starts.
-pub(super) fn aligned_start(memory: &[f64]) -> usize {
-    memory.as_ptr().align_offset(64).min(8)
-}
-
-/// A diagonal block of L, by columns, with reciprocals on its diagonal.
-type Corner = [[f64; 8]; 8];
-
-impl<'a> Factor<'a> {
-    #[inline(always)]
-    pub(super) fn of<S: Simd>(
-        simd: S,
-        memory: &'a mut [f64],
-        Extent { order, padded, stride }: Extent,
-        upper: &[f64],
-        shift: &[f64],
-        invert: bool,
-    ) -> Option<Self> {
-        let len = S::f64s::LEN;
-        let start = aligned_start(memory);
-        let (pivots, rest) = memory[start..].split_at_mut(stride);
-        let (spare, columns) = rest.split_at_mut(stride);
-        let mut factor =
-            Self { columns: &mut columns[..stride * padded], pivots, spare, order, padded, stride };
-        factor.fill(simd, upper, shift, invert);
-        for first in (0..padded).step_by(len) {
-            let corner = factor.corner(simd, first)?;
-            factor.panels(simd, first, &corner, first + len..padded);
-            if invert {
-                factor.panels(simd, first, &corner, padded..padded + first + len);
-            }
+/// Writes L into `memory`, unless the matrix is not positive definite.
+#[inline(always)]
+pub(super) fn factorise<'a, S: Simd, const LEN: usize>(
+    simd: S,
+    matrix: Shifted<'_>,
+    extent: Extent,
+    memory: &'a mut [f64],
+) -> Option<Lower<'a, S, LEN>> {
+    let Extent { order, padding, bands: count, .. } = extent;
+    let mut first_corner = [[0.0; LEN]; LEN];
+    for column in padding..LEN.min(padding + order) {
+        for row in column..LEN {
+            first_corner[column][row] = matrix.upper[(column - padding) * order + row - padding];
         }
-        Some(factor)
     }
-
-    /// L, and working memory for its solutions.
-    #[inline(always)]
-    pub(super) fn lower(&mut self) -> (Lower<'_>, &mut [f64]) {
-        let Self { columns, pivots, spare, order, padded, stride } = self;
-        (
-            Lower { columns, pivots: &pivots[..*order], padded: *padded, stride: *stride },
-            &mut spare[..*padded],
-        )
+    let start = Extent::start(memory);
+    let (pivots, bands) = memory[start..].as_chunks_mut().0.split_at_mut(count);
+    let mut factor = Factor { simd, matrix, first_corner, extent, pivots, bands };
+    for step in 0..count {
+        let corner = factor.corner(step)?;
+        factor.panels(step, &corner, step + 1..count);
+        if extent.has_inverse {
+            factor.bands[(count + step) * extent.stride..][..step * LEN].fill([0.0; LEN]);
+            factor.panels(step, &corner, count..count + step + 1);
+        }
     }
+    Some(Lower::new(simd, extent, memory))
+}
 
+/// Each step finishes the next `LEN` columns.
+impl<S: Simd, const LEN: usize> Factor<'_, S, LEN> {
+    /// A column of the matrix or, below it, of the identity, from a band down.
     #[inline(always)]
-    fn fill<S: Simd>(&mut self, simd: S, upper: &[f64], shift: &[f64], invert: bool) {
-        let order = self.order;
-        let padded = self.padded;
-        let len = S::f64s::LEN;
-        let zero = S::f64s::splat(simd, 0.0);
-        for (j, column) in self.columns.chunks_exact_mut(self.stride).enumerate() {
-            zero.store_slice(&mut column[j / len * len..][..len]);
-            zero.store_slice(&mut column[padded - len..padded]);
-            if j < order {
-                column[j..order].copy_from_slice(&upper[j * order + j..(j + 1) * order]);
-                column[j] = upper[j * order + j] + shift[j];
-            }
-            if invert {
-                column[padded..].fill(0.0);
-                column[padded + j] = 1.0;
-            }
+    fn original(&self, band: usize, column: usize) -> &[f64] {
+        let Extent { order, padding, bands, .. } = self.extent;
+        if column < padding {
+            &UNIT
+        } else if band >= bands {
+            &UNIT[(8 * TALLEST).saturating_sub(column - (band - bands) * LEN)..]
+        } else if band == 0 {
+            &self.first_corner[column]
+        } else {
+            &self.matrix.upper[(column - padding) * order + band * LEN - padding..]
         }
     }
 
-    /// `N` vectors of rows from `row`, in the columns from `first`, less the earlier columns' share.
+    /// A step's columns in `N` bands, less the earlier columns' share.
     #[inline(always)]
-    fn reduced<S: Simd, const N: usize>(
-        &self,
-        simd: S,
-        row: usize,
-        first: usize,
-    ) -> [[S::f64s; N]; 8] {
-        let len = S::f64s::LEN;
-        let mut tile = [[S::f64s::splat(simd, 0.0); N]; 8];
-        // The inverse is upper triangular, so its rows start with zeros.
-        let skipped = row.saturating_sub(self.padded);
-        for column in
-            self.columns[skipped * self.stride..first * self.stride].chunks_exact(self.stride)
-        {
-            let rows = &column[row..][..N * len];
-            let multipliers = &column[first..][..len];
-            for c in 0..len {
-                for n in 0..N {
-                    tile[c][n] = S::f64s::from_slice(simd, &rows[n * len..][..len])
-                        .mul_add(multipliers[c], tile[c][n]);
-                }
-            }
-        }
-        for (c, vectors) in tile[..len].iter_mut().enumerate() {
-            let rows = &self.columns[(first + c) * self.stride + row..][..N * len];
+    fn reduced<const N: usize>(&self, step: usize, band: usize) -> [[S::f64s; N]; LEN] {
+        let Self { simd, extent, .. } = *self;
+        let mut tile = [[S::f64s::splat(simd, 0.0); N]; LEN];
+        for (c, vectors) in tile.iter_mut().enumerate() {
+            let rows = &self.original(band, step * LEN + c).as_chunks::<LEN>().0[..N];
             for n in 0..N {
-                vectors[n] = S::f64s::from_slice(simd, &rows[n * len..][..len]) - vectors[n];
+                vectors[n] = S::f64s::from_slice(simd, &rows[n]);
+            }
+        }
+        // The inverse is upper triangular, so its rows start with zeros.
+        let skipped = (band.saturating_sub(extent.bands) * LEN).max(extent.padding).min(step * LEN);
+        let count = step * LEN - skipped;
+        let earlier = |band: usize| &self.bands[band * extent.stride + skipped..][..count];
+        let multipliers = earlier(step);
+        let mut bands = [multipliers; N];
+        for (n, own) in bands.iter_mut().enumerate() {
+            *own = earlier(band + n);
+        }
+        for k in 0..count {
+            let mut rows = [S::f64s::splat(simd, 0.0); N];
+            for n in 0..N {
+                rows[n] = S::f64s::from_slice(simd, &bands[n][k]);
+            }
+            for c in 0..LEN {
+                for n in 0..N {
+                    tile[c][n] = (-rows[n]).mul_add(multipliers[k][c], tile[c][n]);
+                }
             }
         }
         tile
     }
 
-    /// Factors the diagonal block at `first`, unless it is not positive definite.
     #[inline(always)]
-    fn corner<S: Simd>(&mut self, simd: S, first: usize) -> Option<Corner> {
-        let len = S::f64s::LEN;
-        let mut tile = self.reduced::<S, 1>(simd, first, first);
-        let mut corner = [[0.0; 8]; 8];
+    fn block(&mut self, step: usize, band: usize) -> &mut [[f64; LEN]] {
+        &mut self.bands[band * self.extent.stride + step * LEN..][..LEN]
+    }
+
+    /// Factors a step's diagonal block, unless it is not positive definite. The result has
+    /// reciprocals on its diagonal.
+    #[inline(always)]
+    fn corner(&mut self, step: usize) -> Option<Block<LEN>> {
+        let simd = self.simd;
+        let mut tile = self.reduced::<1>(step, step);
+        let (mut corner, mut pivots) = ([[0.0; LEN]; LEN], [0.0; LEN]);
         let lane = S::f64s::from_fn(simd, |k| k as f64);
         let mut definite = true;
-        for c in 0..len {
-            if first + c < self.order {
-                let [column] = tile[c];
-                definite &= column[c] > 0.0 && column[c] < f64::INFINITY;
-                // Dividing first keeps the square root off the path to the next pivot.
-                let reciprocal = 1.0 / column[c];
-                for later in c + 1..len {
-                    tile[later][0] = (column * -column[later]).mul_add(reciprocal, tile[later][0]);
-                }
-                let pivot = reciprocal.sqrt();
-                let below =
-                    lane.simd_gt(c as f64).select(column * pivot, S::f64s::splat(simd, 0.0));
-                below.store_slice(&mut self.columns[(first + c) * self.stride + first..][..len]);
-                below.store_slice(&mut corner[c][..len]);
-                (corner[c][c], self.pivots[first + c]) = (pivot, pivot);
+        for c in 0..LEN {
+            // Padding is an identity matrix.
+            let own = (step * LEN + c).wrapping_sub(self.extent.padding);
+            let [column] = tile[c];
+            let diagonal = column[c] + self.matrix.shift.get(own).copied().unwrap_or(1.0);
+            definite &= (diagonal > 0.0) & (diagonal < f64::INFINITY);
+            // Dividing first keeps the square root off the path to the next pivot.
+            let reciprocal = 1.0 / diagonal;
+            for later in c + 1..LEN {
+                tile[later][0] = (column * -column[later]).mul_add(reciprocal, tile[later][0]);
             }
+            pivots[c] = reciprocal.sqrt();
+            let below =
+                lane.simd_gt(c as f64).select(column * pivots[c], S::f64s::splat(simd, 0.0));
+            below.store_slice(&mut corner[c]);
+        }
+        self.block(step, step).copy_from_slice(&corner);
+        self.pivots[step] = pivots;
+        for c in 0..LEN {
+            corner[c][c] = pivots[c];
         }
         definite.then_some(corner)
     }
 
     #[inline(always)]
-    fn panels<S: Simd>(
-        &mut self,
-        simd: S,
-        first: usize,
-        corner: &Corner,
-        mut rows: std::ops::Range<usize>,
-    ) {
-        let len = S::f64s::LEN;
-        while rows.len() >= 2 * len {
-            self.panel::<S, 2>(simd, rows.start, first, corner);
-            rows.start += 2 * len;
-        }
-        if !rows.is_empty() {
-            self.panel::<S, 1>(simd, rows.start, first, corner);
+    fn panels(&mut self, step: usize, corner: &Block<LEN>, mut bands: Range<usize>) {
+        while !bands.is_empty() {
+            // One band alone waits on its own sums, so four go as two and two.
+            bands.start += match bands.len() {
+                1 => self.panel::<1>(step, bands.start, corner),
+                2 | 4 => self.panel::<2>(step, bands.start, corner),
+                _ => self.panel::<TALLEST>(step, bands.start, corner),
+            };
         }
     }
 
+    /// Finishes `N` bands below a corner, and gives their number.
     #[inline(always)]
-    fn panel<S: Simd, const N: usize>(
-        &mut self,
-        simd: S,
-        row: usize,
-        first: usize,
-        corner: &Corner,
-    ) {
-        let len = S::f64s::LEN;
-        let mut tile = self.reduced::<S, N>(simd, row, first);
-        for c in 0..len {
-            let rows = &mut self.columns[(first + c) * self.stride + row..][..N * len];
+    fn panel<const N: usize>(&mut self, step: usize, band: usize, corner: &Block<LEN>) -> usize {
+        let mut tile = self.reduced::<N>(step, band);
+        for c in 0..LEN {
             for n in 0..N {
-                let done = tile[c][n] * corner[c][c];
-                done.store_slice(&mut rows[n * len..][..len]);
-                for later in 0..len {
+                tile[c][n] *= corner[c][c];
+                for later in 0..LEN {
                     if later > c {
-                        tile[later][n] = (-done).mul_add(corner[c][later], tile[later][n]);
+                        tile[later][n] = (-tile[c][n]).mul_add(corner[c][later], tile[later][n]);
                     }
                 }
             }
         }
+        for n in 0..N {
+            for (column, vectors) in self.block(step, band + n).iter_mut().zip(&tile) {
+                vectors[n].store_slice(column);
+            }
+        }
+        N
     }
 }

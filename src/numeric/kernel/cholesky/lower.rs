@@ -1,81 +1,147 @@
-//! Solving with a triangular factor.
+//! A triangular factor's layout, and solving with it.
 
 use fearless_simd::prelude::*;
 
-/// A finished [`Factor`](super::Factor).
-pub(super) struct Lower<'a> {
-    pub(super) columns: &'a [f64],
-    pub(super) pivots: &'a [f64],
-    pub(super) padded: usize,
+/// A square of a vector's length, by columns.
+pub(super) type Block<const LEN: usize> = [[f64; LEN]; LEN];
+
+/// The sizes of a [`Lower`].
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    pub(super) order: usize,
+    /// Rows that make the order a whole number of vectors. They come first, where rows are short.
+    pub(super) padding: usize,
+    pub(super) bands: usize,
+    /// The vectors from one band to the next.
     pub(super) stride: usize,
+    pub(super) has_inverse: bool,
+    /// The values that it takes, with room to align them.
+    pub(super) len: usize,
 }
 
-impl Lower<'_> {
-    /// Solves L·x = values, a vector's worth of unknowns at a time.
+impl Extent {
     #[inline(always)]
-    pub(super) fn forward<S: Simd>(&self, simd: S, work: &mut [f64], values: &mut [f64]) {
-        let (len, stride) = (S::f64s::LEN, self.stride);
-        work[..values.len()].copy_from_slice(values);
-        work[values.len()..].fill(0.0);
-        for first in (0..self.padded).step_by(len) {
-            let columns = &self.columns[first * stride..][..len * stride];
-            let mut solved = [0.0; 8];
-            solved[..len].copy_from_slice(&work[first..][..len]);
-            for c in 0..len {
-                solved[c] *= self.pivots.get(first + c).copied().unwrap_or(0.0);
-                let column = &columns[c * stride + first..][..len];
-                for later in c + 1..len {
-                    solved[later] -= column[later] * solved[c];
-                }
-            }
-            work[first..][..len].copy_from_slice(&solved[..len]);
-            let below = first + len;
-            let mut parts = [&columns[..0]; 8];
-            for c in 0..len {
-                parts[c] = &columns[c * stride..][below..self.padded];
-            }
-            for (index, to) in work[below..self.padded].chunks_exact_mut(len).enumerate() {
-                let mut rest = S::f64s::from_slice(simd, to);
-                for c in 0..len {
-                    rest = S::f64s::from_slice(simd, &parts[c][index * len..][..len])
-                        .mul_add(-solved[c], rest);
-                }
-                rest.store_slice(to);
-            }
-        }
-        values.copy_from_slice(&work[..values.len()]);
+    pub(super) fn new<const LEN: usize>(order: usize, has_inverse: bool) -> Self {
+        let bands = order.div_ceil(LEN);
+        // An odd stride keeps a column's entries out of each other's cache sets.
+        let stride = bands * LEN + 1;
+        let len = 8 + LEN * bands * (1 + stride * if has_inverse { 2 } else { 1 });
+        Self { order, padding: bands * LEN - order, bands, stride, has_inverse, len }
     }
 
-    /// Solves Lᵀ·x = values.
+    /// Where the first cache line of some memory starts.
+    pub(super) fn start(memory: &[f64]) -> usize {
+        memory.as_ptr().align_offset(64).min(8)
+    }
+
+    /// Gives `solve` the values behind their padding, in `work`, and takes back what it leaves there.
     #[inline(always)]
-    pub(super) fn backward<S: Simd>(&self, simd: S, work: &mut [f64], values: &mut [f64]) {
-        let (len, stride) = (S::f64s::LEN, self.stride);
-        work.fill(0.0);
-        for first in (0..self.padded).step_by(len).rev() {
-            let mut sums = [S::f64s::splat(simd, 0.0); 8];
-            for row in (first + len..self.padded).step_by(len) {
-                let known = S::f64s::from_slice(simd, &work[row..][..len]);
-                for (c, sum) in sums[..len].iter_mut().enumerate() {
-                    *sum = S::f64s::from_slice(
-                        simd,
-                        &self.columns[(first + c) * stride + row..][..len],
-                    )
-                    .mul_add(known, *sum);
+    pub(super) fn padded(
+        self,
+        values: &mut [f64],
+        work: &mut [f64],
+        solve: impl FnOnce(&mut [f64]),
+    ) {
+        let work = &mut work[..self.padding + self.order];
+        work[..self.padding].fill(0.0);
+        work[self.padding..].copy_from_slice(values);
+        solve(work);
+        values.copy_from_slice(&work[self.padding..]);
+    }
+}
+
+/// L, in bands of a vector's worth of rows. A band holds its columns in turn, so that the inner loops
+/// read memory in order. It has zeros on and above the diagonal. The bands of L⁻ᵀ may follow.
+pub(super) struct Lower<'a, S, const LEN: usize> {
+    simd: S,
+    extent: Extent,
+    /// The reciprocals of L's diagonal.
+    pivots: &'a [[f64; LEN]],
+    bands: &'a [[f64; LEN]],
+}
+
+impl<'a, S: Simd, const LEN: usize> Lower<'a, S, LEN> {
+    #[inline(always)]
+    pub(super) fn new(simd: S, extent: Extent, memory: &'a [f64]) -> Self {
+        let (pivots, bands) = memory[Extent::start(memory)..].as_chunks().0.split_at(extent.bands);
+        Self { simd, extent, pivots, bands }
+    }
+
+    /// ln |L·Lᵀ|.
+    pub(super) fn log_determinant(&self) -> f64 {
+        -2.0 * self.pivots.as_flattened().iter().map(|pivot| pivot.ln()).sum::<f64>()
+    }
+
+    /// A band's blocks, up to the one on the diagonal.
+    #[inline(always)]
+    fn blocks(&self, band: usize) -> &[Block<LEN>] {
+        &self.bands[band * self.extent.stride..].as_chunks().0[..=band]
+    }
+
+    /// Solves L·x = values, which are padded, a vector's worth of unknowns at a time.
+    #[inline(always)]
+    pub(super) fn forward(&self, values: &mut [f64]) {
+        let (simd, values) = (self.simd, values.as_chunks_mut::<LEN>().0);
+        for (band, pivots) in self.pivots.iter().enumerate() {
+            let blocks = self.blocks(band);
+            let mut sums = [S::f64s::splat(simd, 0.0); LEN];
+            for (block, known) in blocks.iter().zip(&values[..band]) {
+                for c in 0..LEN {
+                    sums[c] = S::f64s::from_slice(simd, &block[c]).mul_add(known[c], sums[c]);
                 }
             }
-            let mut solved = [0.0; 8];
-            for c in (0..len).rev() {
-                if let Some(value) = values.get_mut(first + c) {
-                    let column = &self.columns[(first + c) * stride + first..][..len];
-                    let mut rest = *value - sums[c].reduce_sum();
-                    for later in (c + 1..len).rev() {
-                        rest -= column[later] * solved[later];
-                    }
-                    solved[c] = rest * self.pivots[first + c];
-                    *value = solved[c];
+            let mut rest = S::f64s::from_slice(simd, &values[band]);
+            for sum in sums {
+                rest -= sum;
+            }
+            let mut solved = [0.0; LEN];
+            rest.store_slice(&mut solved);
+            for c in 0..LEN {
+                solved[c] *= pivots[c];
+                for later in c + 1..LEN {
+                    solved[later] -= blocks[band][c][later] * solved[c];
                 }
             }
-            work[first..][..len].copy_from_slice(&solved[..len]);
+            values[band] = solved;
+        }
+    }
+
+    /// Solves Lᵀ·x = values, which are padded.
+    #[inline(always)]
+    pub(super) fn backward(&self, values: &mut [f64]) {
+        let (simd, values) = (self.simd, values.as_chunks_mut::<LEN>().0);
+        for (band, pivots) in self.pivots.iter().enumerate().rev() {
+            let mut sums = [S::f64s::splat(simd, 0.0); LEN];
+            // The newest unknowns come last, so that the others need not wait for them.
+            for (below, known) in values.iter().enumerate().skip(band + 1).rev() {
+                let block = &self.bands[below * self.extent.stride + band * LEN..][..LEN];
+                for c in 0..LEN {
+                    sums[c] = S::f64s::from_slice(simd, &block[c])
+                        .mul_add(S::f64s::from_slice(simd, known), sums[c]);
+                }
+            }
+            let corner = &self.blocks(band)[band];
+            let mut solved = values[band];
+            for c in (0..LEN).rev() {
+                solved[c] -= sums[c].reduce_sum();
+                for later in (c + 1..LEN).rev() {
+                    solved[c] -= corner[c][later] * solved[later];
+                }
+                solved[c] *= pivots[c];
+            }
+            values[band] = solved;
+        }
+    }
+
+    /// Shows `visit` each row of L⁻¹ in turn, as far as its diagonal.
+    #[inline(always)]
+    pub(super) fn visit_inverse(&self, work: &mut [f64], mut visit: impl FnMut(&[f64])) {
+        let Extent { order, padding, bands, stride, .. } = self.extent;
+        for row in padding..padding + order {
+            for (band, part) in work.as_chunks_mut().0[..=row / LEN].iter_mut().enumerate() {
+                *part = self.bands[(bands + band) * stride + row];
+            }
+            visit(&work[padding..=row]);
         }
     }
 }

@@ -8,18 +8,36 @@ use std::cell::Cell;
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::with_scratch;
-use factor::{Extent, Factor, aligned_start};
-use lower::Lower;
+use factor::{Shifted, factorise};
+use lower::{Extent, Lower};
 
 thread_local!(static FACTOR: Cell<Vec<f64>> = const { Cell::new(Vec::new()) });
 
+/// As `dispatch!`, with a constant for the length of the level's vectors.
+macro_rules! dispatch_with_len {
+    ($level:expr, $simd:ident, $len:ident => $work:expr) => {
+        dispatch!($level, $simd => match vector_len($simd) {
+            8 => { const $len: usize = 8; $work }
+            4 => { const $len: usize = 4; $work }
+            _ => { const $len: usize = 2; $work }
+        })
+    };
+}
+
+#[inline(always)]
+fn vector_len<S: Simd>(_: S) -> usize {
+    S::f64s::LEN
+}
+
 /// Overwrites `values` with (A + diag(shift))⁻¹·values. `upper` is A's upper triangle, row-major.
 pub(crate) fn solve(level: Level, upper: &[f64], shift: &[f64], values: &mut [f64]) -> bool {
-    dispatch!(level, simd => {
-        with_factor(simd, upper, shift, false, #[inline(always)] |factor| {
-            let (lower, work) = factor.lower();
-            lower.forward(simd, work, values);
-            lower.backward(simd, work, values);
+    dispatch_with_len!(level, simd, LEN => {
+        let extent = Extent::new::<LEN>(shift.len(), false);
+        with_factor::<_, LEN>(simd, Shifted { upper, shift }, extent, #[inline(always)] |lower, work| {
+            extent.padded(values, work, #[inline(always)] |values| {
+                lower.forward(values);
+                lower.backward(values);
+            });
         })
     })
 }
@@ -48,34 +66,33 @@ pub(super) fn inverse_factor(
     level: Level,
     upper: &[f64],
     shift: &[f64],
-    mut visit: impl FnMut(&[f64]),
+    visit: impl FnMut(&[f64]),
 ) -> bool {
-    dispatch!(level, simd => with_factor(simd, upper, shift, true, #[inline(always)] |factor| {
-        for (j, column) in factor.columns.chunks_exact(factor.stride).take(factor.order).enumerate() {
-            visit(&column[factor.padded..][..=j]);
-        }
-    }))
+    dispatch_with_len!(level, simd, LEN => {
+        let extent = Extent::new::<LEN>(shift.len(), true);
+        with_factor::<_, LEN>(simd, Shifted { upper, shift }, extent, #[inline(always)] |lower, work| {
+            lower.visit_inverse(work, visit);
+        })
+    })
 }
 
+/// Gives `finish` the factor, and room for a padded vector.
 #[inline(always)]
-fn with_factor<S: Simd>(
+fn with_factor<S: Simd, const LEN: usize>(
     simd: S,
-    upper: &[f64],
-    shift: &[f64],
-    invert: bool,
-    finish: impl FnOnce(&mut Factor<'_>),
+    matrix: Shifted<'_>,
+    extent: Extent,
+    finish: impl FnOnce(Lower<'_, S, LEN>, &mut [f64]),
 ) -> bool {
-    let extent = Extent::new(simd, shift.len(), invert);
     with_scratch(
         &FACTOR,
-        extent.len(),
+        extent.len + extent.bands * LEN,
         0.0,
         #[inline(always)]
         |memory| {
-            let Some(mut factor) = Factor::of(simd, memory, extent, upper, shift, invert) else {
-                return false;
-            };
-            finish(&mut factor);
+            let (memory, work) = memory.split_at_mut(extent.len);
+            let Some(lower) = factorise(simd, matrix, extent, memory) else { return false };
+            finish(lower, work);
             true
         },
     )
@@ -90,36 +107,36 @@ pub(crate) struct Root {
 impl Root {
     /// Of A + diag(shift), if that is positive definite. `upper` is A's upper triangle, row-major.
     pub(crate) fn of(upper: &[f64], shift: &[f64]) -> Option<Self> {
-        dispatch!(Level::new(), simd => {
-            let extent = Extent::new(simd, shift.len(), false);
-            let mut memory = vec![0.0; extent.len()];
-            Factor::of(simd, &mut memory, extent, upper, shift, false)?;
+        dispatch_with_len!(Level::new(), simd, LEN => {
+            let extent = Extent::new::<LEN>(shift.len(), false);
+            let mut memory = vec![0.0; extent.len];
+            factorise::<_, LEN>(simd, Shifted { upper, shift }, extent, &mut memory)?;
             Some(Self { memory, extent })
         })
     }
 
-    fn lower(&self) -> Lower<'_> {
-        let Extent { order, padded, stride } = self.extent;
-        let memory = &self.memory[aligned_start(&self.memory)..];
-        Lower { columns: &memory[2 * stride..], pivots: &memory[..order], padded, stride }
-    }
-
     /// ln |A|.
     pub(crate) fn log_determinant(&self) -> f64 {
-        -2.0 * self.lower().pivots.iter().map(|pivot| pivot.ln()).sum::<f64>()
+        dispatch_with_len!(Level::new(), simd, LEN => Lower::<_, LEN>::new(simd, self.extent, &self.memory).log_determinant())
     }
 
     /// L⁻¹·x, whose squared length is xᵀ·A⁻¹·x.
     pub(crate) fn whiten(&self, x: &[f64]) -> Vec<f64> {
-        let (mut values, mut work) = (x.to_vec(), vec![0.0; self.extent.padded]);
-        dispatch!(Level::new(), simd => self.lower().forward(simd, &mut work, &mut values));
-        values
+        self.solved(x, |values| {
+            dispatch_with_len!(Level::new(), simd, LEN => Lower::<_, LEN>::new(simd, self.extent, &self.memory).forward(values));
+        })
     }
 
     /// L⁻ᵀ·x. For a standard normal x, its covariance is A⁻¹.
     pub(crate) fn colour(&self, x: &[f64]) -> Vec<f64> {
-        let (mut values, mut work) = (x.to_vec(), vec![0.0; self.extent.padded]);
-        dispatch!(Level::new(), simd => self.lower().backward(simd, &mut work, &mut values));
+        self.solved(x, |values| {
+            dispatch_with_len!(Level::new(), simd, LEN => Lower::<_, LEN>::new(simd, self.extent, &self.memory).backward(values));
+        })
+    }
+
+    fn solved(&self, x: &[f64], solve: impl FnOnce(&mut [f64])) -> Vec<f64> {
+        let mut values = x.to_vec();
+        self.extent.padded(&mut values, &mut vec![0.0; self.extent.padding + x.len()], solve);
         values
     }
 }
