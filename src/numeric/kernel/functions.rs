@@ -35,7 +35,7 @@ pub(crate) fn tanh<S: Simd, const N: usize>(x: [f64x8<S>; N]) -> [f64x8<S>; N] {
     let square = each!(k => u[k] * u[k]);
     let p = each!(k => square[k].mul_add(21.0, 1260.0).mul_add(square[k], 10395.0) * u[k]);
     let q = each!(k => (square[k] + 210.0).mul_add(square[k], 4725.0).mul_add(square[k], 10395.0));
-    each!(k => (h[k].mul_add(p[k] + q[k], p[k]) / h[k].mul_add(p[k] + q[k], q[k])).copysign(x[k]))
+    each!(k => h[k].mul_add(p[k] + q[k], p[k]).copysign(x[k]) / h[k].mul_add(p[k] + q[k], q[k]))
 }
 
 /// e⁻ˣ for x of -700 or more, to 13 digits. Past 700 it stays at e⁻⁷⁰⁰.

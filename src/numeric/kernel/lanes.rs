@@ -83,6 +83,12 @@ impl<S: Simd> Wide<S> {
         each!(k => self.0[k].mul_add(factor.0[k], term.0[k]))
     }
 
+    /// `term - self * factor`, fused where the machine can.
+    #[inline(always)]
+    pub(crate) fn neg_mul_add(self, factor: Self, term: Self) -> Self {
+        each!(k => (-self.0[k]).mul_add(factor.0[k], term.0[k]))
+    }
+
     /// `function` must be `#[inline(always)]`.
     #[inline(always)]
     pub(crate) fn map(self, function: impl Fn(f64x8<S>) -> f64x8<S>) -> Self {

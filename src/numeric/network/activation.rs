@@ -32,7 +32,9 @@ impl Activation {
 
     #[inline(always)]
     pub(crate) fn of_wide<S: Simd>(self, x: Wide<S>) -> Wide<S> {
-        Wide::from_parts(self.of_each(x.parts()))
+        let [a, b, c, d] = x.parts();
+        let ([a, b], [c, d]) = (self.of_each([a, b]), self.of_each([c, d]));
+        Wide::from_parts([a, b, c, d])
     }
 
     #[inline(always)]
@@ -57,7 +59,7 @@ impl Activation {
     #[inline(always)]
     pub(crate) fn back<S: Simd>(self, value: Wide<S>, signal: Wide<S>) -> Wide<S> {
         match self {
-            Self::Tansig => signal - signal * value * value,
+            Self::Tansig => (signal * value).neg_mul_add(value, signal),
             Self::Logsig => signal * (value - value * value),
             Self::Linear => signal,
         }

@@ -7,6 +7,7 @@ use ndarray::Array2;
 
 use super::plan::{PRESENT, Plan, RESIDUAL, TARGET, VALUES, strip_width};
 use super::{Shape, count_values, forward};
+use crate::numeric::kernel::products::Block;
 use crate::numeric::kernel::{LANES, Lanes, Wide, for_each_strip};
 use crate::numeric::optimize::{FirstOrder, LeastSquares};
 use crate::util::parallel;
@@ -195,7 +196,13 @@ impl Shard {
                 return;
             }
             if let Some(plan) = plan {
-                plan.accumulate(block, width, &mut self.scratch, &mut self.sums);
+                let first_row = (self.strips.start + index * block_strips) * LANES;
+                let rows = (problem.rows - first_row).min(block.len() / width * LANES);
+                plan.accumulate(
+                    Block { strips: block, width, rows },
+                    &mut self.scratch,
+                    &mut self.sums,
+                );
             }
         }
     }

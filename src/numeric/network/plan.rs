@@ -9,7 +9,7 @@ use ndarray::Array2;
 
 use super::{Shape, count_values};
 use crate::numeric::kernel::Lanes;
-use crate::numeric::kernel::products::{Pair, Products};
+use crate::numeric::kernel::products::{Block, Pair, Products};
 
 /// The columns of a training strip: these three, the features, the neurons' values, then their δ.
 pub(super) const RESIDUAL: usize = 0;
@@ -185,17 +185,10 @@ impl Plan {
     }
 
     /// Adds a block of strips to `sums`.
-    pub(super) fn accumulate(
-        &self,
-        block: &[Lanes],
-        width: usize,
-        scratch: &mut [Lanes],
-        mut sums: &mut [f64],
-    ) {
+    pub(super) fn accumulate(&self, block: Block<'_>, scratch: &mut [Lanes], mut sums: &mut [f64]) {
         for job in &self.jobs {
             job.accumulate(
                 block,
-                width,
                 scratch,
                 sums.split_off_mut(..job.len()).expect("there is a sum for each job"),
             );
@@ -211,12 +204,14 @@ impl Plan {
 
     pub(super) fn read_gram(&self, sums: &[f64], gram: &mut Array2<f64>) {
         let entries = gram.as_slice_mut().expect("the optimiser's matrix is row-major");
-        let mut places = self.gram.iter();
+        let mut places = &self.gram[..];
+        let Some(last) = sums.len().checked_sub(1) else { return };
         for (row, entries) in entries.chunks_exact_mut(self.order).enumerate() {
-            entries[row..]
-                .iter_mut()
-                .zip(&mut places)
-                .for_each(|(entry, &place)| *entry = sums[place as usize]);
+            let places = places.split_off(..self.order - row).expect("each entry has a place");
+            for (entry, &place) in entries[row..].iter_mut().zip(places) {
+                // A bound that cannot fail lets the loop be unrolled.
+                *entry = sums[last.min(place as usize)];
+            }
         }
     }
 }
