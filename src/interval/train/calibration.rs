@@ -4,8 +4,12 @@ use super::even_weights;
 use crate::dataset::Samples;
 use crate::interval::calibration::{Calibration, STEPS, dot};
 use crate::model::Estimates;
+use crate::util::random::Random;
 use crate::util::span::span;
 use crate::validation::Folds;
+
+/// The scale has three numbers, which a sample of this many errors settles. The quantiles take every error.
+const SCALE_ROWS: usize = 10_000;
 
 impl Calibration {
     pub(crate) fn new(folds: &Folds<'_>, held_out: &Estimates) -> Self {
@@ -23,15 +27,20 @@ impl Calibration {
         };
         let misses: Vec<_> =
             even_weights(&folds.labels).into_iter().enumerate().map(miss).collect();
-        calibration.scale = fit_scale(&misses.iter().collect::<Vec<_>>());
+        let mut sample = Random::new(0, 0).permutation(misses.len());
+        sample.truncate(SCALE_ROWS);
+        sample.sort_unstable();
+        let scale_without = |rows: &[usize]| {
+            let others = sample.iter().filter(|row| rows.binary_search(row).is_err());
+            fit_scale(&others.map(|&row| &misses[row]).collect::<Vec<_>>())
+        };
+        calibration.scale = scale_without(&[]);
 
         // A scale that was fitted to an error would make that error look usual, so each fold's errors
         // are measured against a scale from the other folds.
         let mut ratios = Vec::with_capacity(misses.len());
         for rows in &folds.rows {
-            let others =
-                misses.iter().enumerate().filter(|(row, _)| rows.binary_search(row).is_err());
-            let scale = fit_scale(&others.map(|(_, miss)| miss).collect::<Vec<_>>());
+            let scale = scale_without(rows);
             ratios.extend(rows.iter().map(|&row| {
                 (misses[row].size / dot(scale, misses[row].terms), misses[row].weight)
             }));
