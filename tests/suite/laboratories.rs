@@ -241,6 +241,27 @@ fn the_same_priors_suit_a_film_and_a_thick_wall() {
     }
 }
 
+#[test]
+fn the_held_out_error_of_three_mixes_is_small_under_every_seed() {
+    let (mut rows, mut targets) = (Vec::new(), Vec::new());
+    for filler in [0.5, 1.0, 2.0f64] {
+        for mm in [5.0, 10.0, 20.0] {
+            let sigma = 1.5 * filler.powf(1.5) * (0.04 * gaussian(rows.len())).exp();
+            for ghz in band([1.0, 6.0], 11) {
+                let se_db = slab_db((5.0 + 4.0 * filler).into(), sigma, mm, ghz);
+                targets.push(se_db + 0.2 * gaussian(1000 + rows.len()));
+                rows.push([filler, mm, ghz]);
+            }
+        }
+    }
+    let schema = Schema::new(["cnt_wt_pct", "thickness_mm", "frequency_ghz"], "se_db").unwrap();
+    let data = Dataset::from_rows(schema, &rows, &targets).unwrap();
+    let errors = [0, 1, 2, 3, 4, 5]
+        .map(|seed| Slab::trainer().seed(seed).fit(&data).unwrap().report.held_out.rmse);
+    println!("{errors:.2?}");
+    assert!(errors.iter().all(|rmse| (0.3..2.5).contains(rmse)), "{errors:?}");
+}
+
 /// 30 mixes of ten inputs to train on and 60 to test. Each draw has its own mixes and noise.
 fn ten_input_laboratory(draw: usize) -> (Dataset, Dataset) {
     let (mut rows, mut targets) = (Vec::new(), Vec::new());

@@ -104,10 +104,11 @@ impl Physical {
         let data = &screened.data;
         let sampled = Sampled::of(data, seed)?;
         let by_mix = screened.by_mix(seed)?;
-        let new_mixes = sampled.held_out(&by_mix, watcher)?;
+        let mixes = count_labels(&by_mix.labels);
+        let new_mixes = sampled.held_out(&by_mix, mixes, watcher)?;
         let by_source = screened.by_source(seed)?;
         let new_sources =
-            by_source.as_ref().map(|folds| sampled.held_out(folds, watcher)).transpose()?;
+            by_source.as_ref().map(|folds| sampled.held_out(folds, mixes, watcher)).transpose()?;
 
         let Sampled { posterior, variances, .. } = sampled;
         let mut faults = verdict::faults(&posterior, variances, data);
@@ -154,7 +155,7 @@ impl Physical {
         )?;
         let report = SlabReport {
             specimens: data.count_specimens(),
-            mixes: count_labels(&by_mix.labels),
+            mixes,
             training: model.score(data)?,
             held_out: new_mixes.scores(data)?,
             new_source: new_sources.as_ref().map(|estimates| estimates.scores(data)).transpose()?,

@@ -36,9 +36,11 @@ const PAIRS: usize = 32;
 /// Neighbouring steps are much alike, so only every other one draws. From this many specimens the posterior
 /// is narrow beside their scatter, and that no longer shows.
 const SPECIMENS_TO_DRAW_EVERY_STEP: usize = 30;
-/// The steps in which a chain forgets a fold, and those that then predict it.
+/// The least steps that a chain takes without a fold, and those of them in which it only forgets it.
+const FOLD_STEPS: usize = 10;
 const FORGETTING_STEPS: usize = 5;
-const PREDICTING_STEPS: usize = 5;
+/// Fewer mixes leave a fold's posterior so wide that a few steps would give the score of chance, so they get more.
+const MIXES_FOR_ONE_CHAIN: usize = 16;
 
 /// A posterior, with what it takes to leave rows out of it.
 pub(super) struct Sampled {
@@ -158,10 +160,11 @@ impl Sampled {
         })
     }
 
-    /// Each row's prediction in its fixture, from a chain that goes on without its fold.
+    /// Each row's prediction in its fixture, from chains that go on without its fold. The data has so many `mixes`.
     pub(super) fn held_out(
         &self,
         folds: &Folds<'_>,
+        mixes: usize,
         watcher: &Watcher<Progress>,
     ) -> Result<Estimates> {
         let data = folds.data.clone().with_sources(&self.sources)?;
@@ -171,23 +174,26 @@ impl Sampled {
             labels: folds.labels.clone(),
             rows: folds.rows.clone(),
         };
+        let effort = (MIXES_FOR_ONE_CHAIN as f64 / mixes as f64).powi(2).clamp(1.0, 32.0);
+        let chains = CHAINS.min(effort as usize);
+        let steps = (effort * FOLD_STEPS as f64) as usize / chains;
+        let forgetting = FORGETTING_STEPS.max(steps / 5);
         folds.predict(watcher, |fold| {
             let readings = Readings::new(&fold.train(), &self.prior, self.seed);
-            let state = self.states[fold.number % CHAINS].clone();
-            let mut chain = Chain::resume(
-                &self.prior,
-                &readings,
-                state,
-                Random::new(self.seed, 200 + fold.number as u64),
-            );
             let mut means = Vec::new();
-            for _ in 0..FORGETTING_STEPS + PREDICTING_STEPS {
-                chain.step().ok_or_else(failure)?;
-                means.push(chain.state.mean_draw(&self.prior));
+            for own in 0..chains {
+                let state = self.states[(fold.number + own) % CHAINS].clone();
+                let random =
+                    Random::new(self.seed, (200 + fold.number + own * folds.rows.len()) as u64);
+                let mut chain = Chain::resume(&self.prior, &readings, state, random);
+                for step in 0..steps {
+                    chain.step().ok_or_else(failure)?;
+                    means.extend((step >= forgetting).then(|| chain.state.mean_draw(&self.prior)));
+                }
             }
             let test = fold.test();
             let mut values = vec![0.0; test.len()];
-            let typical = Typical::of(&means[FORGETTING_STEPS..]);
+            let typical = Typical::of(&means);
             typical.evaluate(
                 &self.prior.layout,
                 test.fixture().incidence(),
