@@ -333,6 +333,7 @@ fn a_header_is_a_block_and_never_a_row_of_data() {
         "Fibre (wt%)|Density (g/cm3)|Strength (MPa)"
     );
     for (header, expected) in [
+        ("fibre_vol_pct,CNT (wt%),se_db\n%,%,dB", "fibre_vol_pct|CNT (wt%)|se_db"),
         ("a,b,y\nphr,°C,N/m", "a (phr)|b (°C)|y (N/m)"),
         ("Mix,,SE (dB)\nFibre (%),Thickness (mm),", "Fibre (%)|Thickness (mm)|SE (dB)"),
         ("Content (wt%),,SE\nCNT,Graphene,", "Content CNT (wt%)|Content Graphene (wt%)|SE"),

@@ -275,8 +275,11 @@ impl Above<'_> {
         );
         for (name, unit) in names.iter_mut().zip(self.own_cells(position)) {
             let unit = unit.trim_matches(['(', ')', '[', ']']);
+            let says_no_more = |(own, named): (Unit, &str)| {
+                own.symbol == named || (own.symbol == "%" && named.ends_with('%'))
+            };
             let is_in_name =
-                Unit::parse(unit).is_some_and(|known| Name::parse(name).unit == Some(known.symbol));
+                Unit::parse(unit).zip(Name::parse(name).unit).is_some_and(says_no_more);
             if !words::is_missing(unit) && unit != "1" && !is_in_name {
                 *name = format!("{name} ({unit})");
             }
