@@ -32,9 +32,7 @@ impl Activation {
 
     #[inline(always)]
     pub(crate) fn of_wide<S: Simd>(self, x: Wide<S>) -> Wide<S> {
-        let [a, b, c, d] = x.parts();
-        let ([a, b], [c, d]) = (self.of_each([a, b]), self.of_each([c, d]));
-        Wide::from_parts([a, b, c, d])
+        Wide::from_parts(self.of_each(x.parts()))
     }
 
     #[inline(always)]

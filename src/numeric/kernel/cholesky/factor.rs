@@ -46,10 +46,8 @@ pub(super) fn factorise<'a, S: Simd, const LEN: usize>(
 ) -> Option<Lower<'a, S, LEN>> {
     let Extent { order, padding, bands: count, .. } = extent;
     let mut first_corner = [[0.0; LEN]; LEN];
-    for column in padding..LEN.min(padding + order) {
-        for row in column..LEN {
-            first_corner[column][row] = matrix.upper[(column - padding) * order + row - padding];
-        }
+    for (own, column) in first_corner[padding..].iter_mut().take(order).enumerate() {
+        column[padding..].copy_from_slice(&matrix.upper[own * order..][..LEN - padding]);
     }
     let start = Extent::start(memory);
     let (pivots, bands) = memory[start..].as_chunks_mut().0.split_at_mut(count);
@@ -171,11 +169,14 @@ impl<S: Simd, const LEN: usize> Factor<'_, S, LEN> {
     fn panel<const N: usize>(&mut self, step: usize, band: usize, corner: &Block<LEN>) -> usize {
         let mut tile = self.reduced::<N>(step, band);
         for c in 0..LEN {
-            for n in 0..N {
-                tile[c][n] *= corner[c][c];
-                for later in 0..LEN {
-                    if later > c {
-                        tile[later][n] = (-tile[c][n]).mul_add(corner[c][later], tile[later][n]);
+            for own in &mut tile[c] {
+                *own *= corner[c][c];
+            }
+            let done = tile[c];
+            for later in 0..LEN {
+                if later > c {
+                    for (own, &done) in tile[later].iter_mut().zip(&done) {
+                        *own = (-done).mul_add(corner[c][later], *own);
                     }
                 }
             }

@@ -1,4 +1,4 @@
-//! Cholesky factorisation, for small systems that are solved very often.
+//! Cholesky factorisation, for systems that are mostly small, and solved very often.
 
 mod factor;
 mod lower;
