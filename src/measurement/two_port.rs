@@ -132,6 +132,16 @@ impl TwoPort {
         self.geometry
     }
 
+    pub(crate) fn band_hz(&self) -> [f64; 2] {
+        [self.points[0].frequency_hz, self.points[self.points.len() - 1].frequency_hz]
+    }
+
+    /// At most so many of its points, evenly spaced.
+    pub(crate) fn thinned(&self, most: usize) -> Self {
+        let points = self.points.iter().copied().step_by(self.points.len().div_ceil(most));
+        Self { points: points.collect(), geometry: self.geometry }
+    }
+
     /// The SE from port 1 to port 2, with the reflection.
     pub fn sweep(&self) -> Result<Sweep> {
         let point = |point: &Scattering| Point {

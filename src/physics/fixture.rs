@@ -1,5 +1,6 @@
 //! What holds a specimen while it is measured.
 
+use std::fmt;
 use std::str::FromStr;
 
 use super::{Incidence, LIGHT_SPEED};
@@ -80,19 +81,18 @@ impl Fixture {
         Self::Waveguide { cutoff_hz: LIGHT_SPEED / (2.0 * (width_mil as f64 * 25.4 / 1e6)) }
     }
 
-    /// The standard guides that a sweep of this band could have come from, with their names. The band is
+    /// The standard guides that a sweep of this band could have come from. The band is
     /// most of a guide's recommended one, which runs from about 1.25 to 1.9 times its cut-off.
-    pub(crate) fn guides_for(
-        [least_hz, greatest_hz]: [f64; 2],
-    ) -> impl Iterator<Item = (String, Self)> {
-        let fits = move |guide: Self| {
+    pub(crate) fn guides_for([least_hz, greatest_hz]: [f64; 2]) -> impl Iterator<Item = Self> {
+        GUIDES.iter().map(|&(_, width_mil)| Self::guide(width_mil)).filter(move |guide| {
             (1.1..1.4).contains(&(least_hz / guide.cutoff_hz()))
                 && (1.7..2.0).contains(&(greatest_hz / guide.cutoff_hz()))
-        };
-        GUIDES
-            .iter()
-            .filter(move |&&(_, width_mil)| fits(Self::guide(width_mil)))
-            .map(|&(number, width_mil)| (format!("WR-{number}"), Self::guide(width_mil)))
+        })
+    }
+
+    /// Whether their waves are the same, but for the rounding of a cut-off.
+    pub(crate) fn is_like(self, other: Self) -> bool {
+        (self.cutoff_hz() - other.cutoff_hz()).abs() <= 0.002 * self.cutoff_hz()
     }
 
     /// 0 for a line that has none.
@@ -125,6 +125,22 @@ impl Fixture {
     /// Whether a specimen shields here as a wall of it does.
     pub(crate) fn acts_as_free_space(self) -> bool {
         self.incidence() == Incidence::Normal
+    }
+}
+
+impl fmt::Display for Fixture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let standard = GUIDES.iter().find(|&&(_, width_mil)| Self::guide(width_mil).is_like(*self));
+        match (self, standard) {
+            (Self::FreeSpace, _) => f.write_str("free space"),
+            (Self::Coaxial, _) => f.write_str("a coaxial line"),
+            (_, Some((number, _))) => write!(f, "a WR-{number} waveguide"),
+            _ => write!(
+                f,
+                "a waveguide with a cut-off of {} GHz",
+                text::number(self.cutoff_hz() / 1e9)
+            ),
+        }
     }
 }
 

@@ -367,29 +367,82 @@ fn a_guide_that_was_not_stated_is_an_error_and_a_coaxial_line_is_not() {
 }
 
 #[test]
-fn an_unstated_line_is_never_taken_for_a_guide_and_a_guide_mostly_shows() {
-    let is_refused = |case: &Case| {
-        let Holder { thickness_m, lines_m: [first, second], .. } = case.holder;
-        let holder_m = first + thickness_m + second;
-        Extraction::new()
-            .thickness_m(thickness_m)
-            .holder_m(holder_m)
-            .extract(&case.sweep(1e-3))
-            .is_err()
-    };
+fn right_settings_are_never_taken_for_a_slip_and_most_slips_show() {
     let mut runner = TestRunner::new(seeded(0));
-    let mut guides_shown = 0;
+    let mut shown = [0; 4];
     for _ in 0..500 {
         let drawn = cases().new_tree(&mut runner).unwrap().current();
+        for noise in [0.0, 1e-3] {
+            drawn.extraction().extract(&drawn.sweep(noise)).unwrap();
+            let alone =
+                Case { holder: Holder { lines_m: [0.0; 2], ..drawn.holder }, ..drawn.clone() };
+            let fixture = Fixture::Waveguide { cutoff_hz: drawn.holder.cutoff_hz };
+            let filled = Extraction::new().fixture(fixture).thickness_m(drawn.holder.thickness_m);
+            filled.extract(&alone.sweep(noise)).unwrap();
+        }
+
         let mut case = Case { band_hz: X_BAND, points: 101, ..drawn };
+        let Holder { thickness_m, lines_m: [first, second], .. } = case.holder;
+        let unstated =
+            Extraction::new().thickness_m(thickness_m).holder_m(first + thickness_m + second);
         case.holder.cutoff_hz = 0.0;
-        assert!(!is_refused(&case), "{case:?}");
-        (case.holder.cutoff_hz, case.permeability, case.relaxations[1]) =
-            (WR90_HZ, Complex64::ONE, 0.0);
-        guides_shown += usize::from(is_refused(&case));
+        unstated.extract(&case.sweep(1e-3)).unwrap();
+
+        (case.permeability, case.relaxations[1]) = (Complex64::ONE, 0.0);
+        let coaxial = case.sweep(1e-3);
+        case.holder.cutoff_hz = WR90_HZ;
+        let in_guide = case.sweep(1e-3);
+        let alone = Case { holder: Holder { lines_m: [0.0; 2], ..case.holder }, ..case.clone() }
+            .sweep(1e-3);
+        let filled = Extraction::new().fixture(Fixture::WR90);
+        let slips = [
+            unstated.extract(&in_guide),
+            case.extraction().extract(&coaxial),
+            filled.clone().thickness_m(thickness_m / 10.0).extract(&alone),
+            filled.thickness_m(thickness_m * 1e3).extract(&alone),
+        ];
+        for (count, slip) in shown.iter_mut().zip(slips) {
+            *count +=
+                usize::from(slip.is_err_and(|error| error.to_string().contains("non-magnetic")));
+        }
     }
-    println!("{guides_shown} of 500 guides show");
-    assert!(guides_shown > 350);
+    println!("of 500 slips of each kind, {shown:?} show");
+    assert!(shown.iter().all(|&count| count > 350));
+}
+
+#[test]
+fn a_setting_that_contradicts_the_file_is_refused_or_noted() {
+    let mut case = Case::in_x_band(2e-3, Complex64::new(6.6, -4.0));
+    case.holder.lines_m = [0.0; 2];
+    let with_header = |case: &Case| {
+        let body = case.holder.touchstone(&band(X_BAND, 201), |hz| case.material(hz), 1e-3);
+        two_port(&format!("! Sample thickness = 2 mm\n! Cutoff = 6.557 GHz\n{body}"))
+    };
+    let slips = [
+        (Extraction::new().thickness_m(4e-3), "of 2 mm"),
+        (Extraction::new().fixture("WR-112".parse().unwrap()), "a WR-90"),
+    ];
+    let magnetic = with_header(&Case { permeability: Complex64::new(3.0, -1.5), ..case.clone() });
+    for (slip, truth) in slips {
+        assert_kind(slip.extract(&with_header(&case)), InvalidSetting, truth);
+        assert!(slip.extract(&magnetic).unwrap().notes()[0].contains(truth));
+    }
+}
+
+#[test]
+fn a_fit_to_magnitudes_doubts_a_forgotten_guide_and_a_thickness_in_millimetres() {
+    let mut case = Case::in_x_band(2e-3, Complex64::new(6.6, -4.0));
+    let fit = |case: &Case, settings: MaterialFit| {
+        settings.fit(&case.sweep(1e-3).sweep().unwrap()).unwrap()
+    };
+    let usual = MaterialFit::new(Law::Constant, 2e-3);
+    assert!(fit(&case, usual.clone().fixture(Fixture::WR90)).is_determined());
+    assert!(fit(&case, usual.clone()).to_string().contains("WR-90"));
+    assert!(
+        !fit(&case, MaterialFit::new(Law::Constant, 2.0).fixture(Fixture::WR90)).is_determined()
+    );
+    case.holder.cutoff_hz = 0.0;
+    assert!(fit(&case, usual).is_determined());
 }
 
 #[test]
@@ -543,6 +596,13 @@ fn a_slip_in_the_geometry_gives_no_material() {
     let in_ghz =
         Extraction::new().fixture(Fixture::Waveguide { cutoff_hz: 6.557 }).thickness_m(2e-3);
     assert_kind(in_ghz.extract(&case.sweep(1e-3)), InvalidSetting, "hertz");
+    assert_kind(
+        guide.clone().thickness_m(2.0).extract(&case.sweep(1e-3)),
+        InvalidSetting,
+        "of 2 mm",
+    );
+
+    case.permeability = Complex64::new(2.0, -1.0);
     let determined = |thickness_m| {
         let material = guide.clone().thickness_m(thickness_m).extract(&case.sweep(1e-3)).unwrap();
         material.points().iter().filter(|point| point.value.is_ok()).count()

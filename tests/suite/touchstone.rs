@@ -218,7 +218,7 @@ fn a_table_of_mixes_and_their_files_is_a_dataset() {
 fn a_dataset_of_sweeps_keeps_the_waveguide_that_they_state() {
     let folder = tempfile::tempdir().unwrap();
     let stated = "Sample holder Fco =,6.557 GHz\n";
-    for (name, header) in [("a.csv", stated), ("b.csv", stated), ("c.csv", "")] {
+    for (name, header) in [("a.csv", stated), ("b.csv", "Cutoff = 6.56 GHz\n"), ("c.csv", "")] {
         let text = format!("{header}Freq(GHz),S21(DB)\n9,-12\n10,-13\n");
         std::fs::write(folder.path().join(name), text).unwrap();
     }
@@ -235,7 +235,7 @@ fn a_dataset_of_sweeps_keeps_the_waveguide_that_they_state() {
         assert_eq!(data.unwrap().fixture(), Fixture::Waveguide { cutoff_hz: 6.557e9 });
     }
     for data in datasets("c.csv") {
-        assert_fails(data, &["different fixtures"]);
+        assert_fails(data, &["WR-90", "free space"]);
     }
 }
 

@@ -159,7 +159,7 @@ impl Selection<'_> {
         ensure!(
             !is_swept,
             InvalidSetting,
-            "the last column, {}, is an input, and none is named SE; add the results, or set the target",
+            "the last column, {}, is an input, and none is named SE; add the results, set the target, or name the column of the sweeps' files",
             text::quoted(first.name())
         );
         Ok(target)

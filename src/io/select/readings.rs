@@ -32,15 +32,21 @@ pub(super) struct Readings {
     pub(super) fixture: Fixture,
 }
 
-/// The one fixture of sweeps that make a dataset.
-pub(super) fn shared_fixture(fixtures: &[Fixture]) -> Result<Fixture> {
-    let first = fixtures.first().copied().unwrap_or_default();
-    ensure!(
-        fixtures.iter().all(|other| other.incidence() == first.incidence()),
-        InvalidData,
-        "the sweeps are from different fixtures, or only some state their waveguide, so they cannot make one dataset"
-    );
-    Ok(first)
+/// The one fixture of the sweeps that make a dataset, each with its name.
+pub(super) fn shared_fixture<'a>(
+    sweeps: impl IntoIterator<Item = (&'a str, Fixture)>,
+) -> Result<Fixture> {
+    let mut sweeps = sweeps.into_iter();
+    let (first, fixture) = sweeps.next().unwrap_or_default();
+    match sweeps.find(|&(_, own)| !own.is_like(fixture)) {
+        None => Ok(fixture),
+        Some((name, other)) => Err(error!(
+            InvalidData,
+            "{} is read as from {fixture}, and {} as from {other}; if they are from one fixture, set it",
+            text::quoted(first),
+            text::quoted(name)
+        )),
+    }
 }
 
 impl Readings {
@@ -98,7 +104,10 @@ impl Selection<'_> {
             readings.add(row, 0, &names[row], &sweep);
             fixtures.push(fixture);
         }
-        Ok(Readings { fixture: shared_fixture(&fixtures)?, ..readings })
+        Ok(Readings {
+            fixture: shared_fixture(names.iter().map(String::as_str).zip(fixtures))?,
+            ..readings
+        })
     }
 
     pub(super) fn readings_in_curves(&self, column: usize, export: &Export) -> Result<Readings> {

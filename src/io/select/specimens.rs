@@ -42,6 +42,7 @@ impl<'a> Selection<'a> {
     /// Reads the sweep that the column `files` names for each row, relative to `folder`, and extracts
     /// its material. The thickness and the density are the row's, if it has them. A specimen whose
     /// material cannot be extracted keeps its sweep, and gives the reason when that is asked for.
+    /// But a sweep that shows its fixture or its thickness to be wrong is an error.
     pub fn specimens(
         &self,
         files: &str,
@@ -75,7 +76,7 @@ impl<'a> Selection<'a> {
                 let two_port = export.two_port();
                 let geometry = extraction
                     .geometry_for(two_port.as_ref().map(|own| own.geometry()).unwrap_or_default());
-                two_port.iter().try_for_each(|own| extraction.check_fixture(own))?;
+                two_port.iter().try_for_each(|own| extraction.check_for_slips(own))?;
                 let fixture = geometry.fixture.or(export.fixture()?).unwrap_or_default();
                 let mut specimen = Specimen::new(name, export.sweep()?);
                 specimen.material = two_port.and_then(|own| extraction.extract(&own));
@@ -123,7 +124,8 @@ impl Specimens<'_> {
         selection.table.naming(|| {
             let mut readings = Readings::of(target.column());
             if !target.is_of_material() {
-                readings.fixture = shared_fixture(&self.fixtures)?;
+                readings.fixture =
+                    shared_fixture(self.all.iter().map(Specimen::name).zip(self.fixtures.clone()))?;
             }
             let mut undefined = 0;
             for (row, specimen) in self.all.iter().enumerate() {

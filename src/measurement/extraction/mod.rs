@@ -6,8 +6,8 @@ mod faces;
 mod magnetic;
 mod noise;
 mod non_magnetic;
+mod slips;
 mod uncertainty;
-mod unstated_guide;
 
 use super::{Geometry, MaterialPoint, MeasuredMaterial, TwoPort, Undetermined};
 use crate::Result;
@@ -66,8 +66,7 @@ impl Extraction {
         Self::default()
     }
 
-    /// Sets the line. The default is one without a cut-off: free space or a coaxial line. Under that
-    /// default, a sweep that shows itself to be a waveguide's is an error.
+    /// Sets the line. The default is one without a cut-off: free space or a coaxial line.
     pub fn fixture(mut self, fixture: Fixture) -> Self {
         self.geometry.fixture = Some(fixture);
         self
@@ -126,13 +125,14 @@ impl Extraction {
     }
 
     /// The material at each of the sweep's frequencies. A point that the data cannot determine has the reason.
+    /// It is an error if the sweep shows that the fixture or the thickness is wrong.
     pub fn extract(&self, sweep: &TwoPort) -> Result<MeasuredMaterial> {
-        self.check_fixture(sweep)?;
+        self.check_for_slips(sweep)?;
         self.solve(sweep)
     }
 
     fn solve(&self, sweep: &TwoPort) -> Result<MeasuredMaterial> {
-        let mut notes = Vec::from_iter(self.note_of_band(sweep));
+        let mut notes = self.notes_of_slips(sweep);
         // A sweep that a formula gave has no calibration to doubt, and its lengths are exact.
         let doubt = if noise::is_computed(sweep.points()) { 0.0 } else { 1.0 };
         let holder = self.holder(sweep, doubt, &mut notes)?;

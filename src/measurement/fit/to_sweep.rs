@@ -12,6 +12,7 @@ use crate::numeric::optimize::Curve;
 use crate::physics::wave::{DB_PER_NEPER, Wave};
 use crate::physics::{Fixture, Incidence, Relative, positive};
 use crate::util::parallel;
+use crate::util::span::span;
 
 /// The search for starting values uses about this many points.
 const SEARCH_POINTS: usize = 64;
@@ -44,7 +45,7 @@ const CALIBRATION_DB: f64 = 0.08;
 pub struct MaterialFit {
     law: Law,
     thickness_m: f64,
-    incidence: Incidence,
+    incidence: Option<Incidence>,
 }
 
 /// A point with its wave, whose frequency and angle have been checked.
@@ -60,6 +61,18 @@ struct Magnitudes {
 }
 
 impl Magnitudes {
+    fn new(sweep: &Sweep, thickness_m: f64, incidence: Incidence) -> Result<Self> {
+        let probe =
+            |&point: &Point| Ok(Probe { point, wave: Wave::new(point.frequency_hz, incidence)? });
+        Ok(Self { probes: sweep.points().iter().map(probe).collect::<Result<_>>()?, thickness_m })
+    }
+
+    /// As many points as a search needs.
+    fn thinned(&self) -> Self {
+        let probes = self.probes.iter().copied().step_by(self.probes.len().div_ceil(SEARCH_POINTS));
+        Self { probes: probes.collect(), thickness_m: self.thickness_m }
+    }
+
     /// Writes the misfit of each SE, then of each |S11|, scaled to match it.
     fn misfit_with(
         &self,
@@ -102,7 +115,7 @@ impl Evidence for Magnitudes {
 impl MaterialFit {
     /// For a slab of this thickness, at normal incidence.
     pub fn new(law: Law, thickness_m: f64) -> Self {
-        Self { law, thickness_m, incidence: Incidence::Normal }
+        Self { law, thickness_m, incidence: None }
     }
 
     /// Sets the line that held the slab.
@@ -112,48 +125,43 @@ impl MaterialFit {
 
     /// Sets how the wave arrived, such as at an angle.
     pub fn incidence(self, incidence: Incidence) -> Self {
-        Self { incidence, ..self }
+        Self { incidence: Some(incidence), ..self }
     }
 
     /// Fits the law by Levenberg-Marquardt from many starts, as thickness resonances give several minima.
     pub fn fit(&self, sweep: &Sweep) -> Result<Material> {
         let thickness_m = positive(self.thickness_m, "the thickness")?;
         sweep.check_above_noise_floor()?;
-        let probe = |&point: &Point| {
-            Ok(Probe { point, wave: Wave::new(point.frequency_hz, self.incidence)? })
-        };
-        let all = Magnitudes {
-            probes: sweep.points().iter().map(probe).collect::<Result<_>>()?,
-            thickness_m,
-        };
-        let few = Magnitudes {
-            probes: all
-                .probes
-                .iter()
-                .copied()
-                .step_by(all.probes.len().div_ceil(SEARCH_POINTS))
-                .collect(),
-            thickness_m,
-        };
+        let all = Magnitudes::new(sweep, thickness_m, self.incidence.unwrap_or(Incidence::Normal))?;
         let problem = Problem::new(self.law, &all)?;
-        let rough = distinct_minima(&problem.on(&few));
-        let plausible = rough
-            .iter()
-            .take(6)
-            .take_while(|minimum| minimum.cost <= 10.0 * rough[0].cost + 1e-9)
-            .count();
-        let minima =
-            ranked(parallel::map(plausible, |rank| problem.descend(rough[rank].free.clone(), 200)));
+        let minima = refined_minima(&problem);
         let Conclusion { mut material, variance } = problem.conclude(&minima)?;
 
-        if let Some(rival) = magnetic_rival(&problem, &few) {
-            let cost = minima[0].cost;
+        let cost = minima[0].cost;
+        let is_beaten_by = |rival_cost: f64| {
             let is_past_calibration = cost > CALIBRATION_DB.powi(2) * all.count_residuals() as f64;
             let is_significant =
-                is_past_calibration && rival.cost < cost - CHI_SQUARED_95 * variance;
+                is_past_calibration && rival_cost < cost - CHI_SQUARED_95 * variance;
             // A smooth misfit is worth few independent points, so half the misfit counts by itself.
-            let is_better = is_significant || rival.cost < 0.25 * cost;
-            if is_better && (rival.permeability.complex() - 1.0).norm() > TOLERANCE / 2.0 {
+            is_significant || rival_cost < 0.25 * cost
+        };
+        if thickness_m >= 1.0 {
+            material
+                .doubts
+                .push(format!("the slab is {thickness_m} m thick; thicknesses are in metres"));
+        }
+        let band_hz = span(all.frequencies_hz());
+        for guide in Fixture::guides_for(band_hz).filter(|_| self.incidence.is_none()) {
+            let in_guide = Magnitudes::new(sweep, thickness_m, guide.incidence())?;
+            let rival = refined_minima(&Problem::new(self.law, &in_guide)?);
+            if rival.first().is_some_and(|rival| is_beaten_by(rival.cost)) {
+                material.doubts.push(format!("a slab in {guide} fits better; set the fixture"));
+            }
+        }
+        if let Some(rival) = magnetic_rival(&problem, &all.thinned()) {
+            if is_beaten_by(rival.cost)
+                && (rival.permeability.complex() - 1.0).norm() > TOLERANCE / 2.0
+            {
                 material.doubts.push(format!(
                     "a magnetic material fits better, such as ε = {} with μ = {}; extract both from the sweep's phases",
                     shown(rival.permittivity),
@@ -163,6 +171,17 @@ impl MaterialFit {
         }
         Ok(material)
     }
+}
+
+/// The plausible minima, found on a few points and refined on all. The best is first.
+fn refined_minima(problem: &Problem<'_, Magnitudes>) -> Vec<Minimum> {
+    let rough = distinct_minima(&problem.on(&problem.evidence.thinned()));
+    let plausible = rough
+        .iter()
+        .take(6)
+        .take_while(|minimum| minimum.cost <= 10.0 * rough[0].cost + 1e-9)
+        .count();
+    ranked(parallel::map(plausible, |rank| problem.descend(rough[rank].free.clone(), 200)))
 }
 
 /// From each of 80 values of ε′ between 1.1 and 300, with the ε″ that fits best there. The best is first.

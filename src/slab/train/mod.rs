@@ -176,9 +176,9 @@ fn note_of_band(data: &Dataset) -> Option<String> {
     let (input, hz) =
         data.schema().frequency_in_hz().ok().filter(|_| data.fixture() == Fixture::FreeSpace)?;
     let band_hz = span(data.inputs().column(input).iter().map(|frequency| frequency * hz));
-    let (name, _) = Fixture::guides_for(band_hz).next()?;
+    let guide = Fixture::guides_for(band_hz).next()?;
     Some(format!(
-        "the band is that of {name}, and the rows are taken to be from free space. If they are from a waveguide, set the fixture, or a wall will shield less than predicted."
+        "the band is that of {guide}, and the rows are taken to be from free space. If they are from a guide, set the fixture, or a wall will shield less than predicted."
     ))
 }
 
