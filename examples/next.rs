@@ -76,7 +76,9 @@ impl Args {
         let next = self.next(schema)?;
         // A Gaussian process knows best where it is unsure, and physics knows better still.
         let model = if schema.thickness().is_some() && schema.frequency().is_some() {
-            Model::from(Auto::trainer().seed(self.seed).fit(&data)?.model)
+            let Fitted { model, report } = Auto::trainer().seed(self.seed).fit(&data)?;
+            report.notes.iter().for_each(|note| eprintln!("Note: {note}"));
+            Model::from(model)
         } else {
             GaussianProcess::trainer().seed(self.seed).fit(&data)?.model.into()
         };

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use emishield::dataset::{Samples, Schema};
 use emishield::design::Requirement;
 use emishield::io::{Decimal, Export, ExportReader, MatlabNetwork, Model, Selection, Table};
-use emishield::measurement::Extraction;
+use emishield::measurement::{Extraction, Quantity};
 use emishield::physics::Fixture;
 use emishield::plot::{self, Figure};
 use emishield::study::Study;
@@ -179,6 +179,9 @@ pub(crate) struct Data {
     /// A table of mixes to join to TABLE, if that has a column of SE for each specimen
     #[arg(long, value_name = "TABLE", requires = "table", conflicts_with_all = ["target", "drop_incomplete"])]
     mixes: Option<PathBuf>,
+    /// The column of TABLE that names each specimen's sweep, relative to the table
+    #[arg(long, value_name = "COL", requires = "table", conflicts_with_all = ["mixes", "target", "drop_incomplete"])]
+    files: Option<String>,
     /// The column to predict [default: the last]
     #[arg(long, value_name = "COL")]
     target: Option<String>,
@@ -197,8 +200,11 @@ pub(crate) struct Data {
     /// The thickness [default: the name that begins with thick]
     #[arg(long, value_name = "COL")]
     thickness: Option<String>,
-    /// The cut-off of the waveguide that the rows were measured in: 6.557e9 for WR-90
-    #[arg(long, value_name = "HZ")]
+    /// The line that the rows were measured in: "free space", coax, or a standard guide such as WR-90
+    #[arg(long, value_name = "NAME")]
+    fixture: Option<Fixture>,
+    /// Or a waveguide's cut-off: 6.557e9 for WR-90
+    #[arg(long, value_name = "HZ", conflicts_with = "fixture")]
     cutoff: Option<f64>,
     /// Columns that hold levels
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
@@ -235,6 +241,17 @@ impl Data {
         let path = self.mixes.as_ref().or(self.table.as_ref());
         let table = path.map_or_else(|| Table::parse(bundled), |path| self.format.read(path))?;
         let selection = self.select(table.select());
+        let fixture = self.fixture.or(fixture(self.cutoff));
+        if let Some((files, path)) = self.files.as_ref().zip(path) {
+            let extraction = fixture.into_iter().fold(Extraction::new(), Extraction::fixture);
+            let folder = path.parent().unwrap_or(Path::new("."));
+            let specimens = selection.sweep_reader(self.curves.reader()).specimens(
+                files,
+                folder,
+                &extraction,
+            )?;
+            return Ok((table.len(), specimens.dataset(Quantity::SeTotal)?));
+        }
         let (data, dropped) = match self.table.as_ref().filter(|_| self.mixes.is_some()) {
             Some(sweeps) => {
                 (selection.dataset_of_curves(&self.curves.reader().read(sweeps)?)?, vec![])
@@ -245,7 +262,7 @@ impl Data {
         if self.drop_incomplete {
             eprintln!("Dropped {} incomplete rows, at lines {dropped:?}", dropped.len());
         }
-        let fixture = fixture(self.cutoff).unwrap_or(data.fixture());
+        let fixture = fixture.unwrap_or(data.fixture());
         Ok((data.len() + dropped.len(), data.with_fixture(fixture)?))
     }
 
