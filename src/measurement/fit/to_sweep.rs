@@ -158,16 +158,16 @@ impl MaterialFit {
                 material.doubts.push(format!("a slab in {guide} fits better; set the fixture"));
             }
         }
-        if let Some(rival) = magnetic_rival(&problem, &all.thinned()) {
-            if is_beaten_by(rival.cost)
+        let is_better = |rival: &Rival| {
+            is_beaten_by(rival.cost)
                 && (rival.permeability.complex() - 1.0).norm() > TOLERANCE / 2.0
-            {
-                material.doubts.push(format!(
-                    "a magnetic material fits better, such as ε = {} with μ = {}; extract both from the sweep's phases",
-                    shown(rival.permittivity),
-                    shown(rival.permeability)
-                ));
-            }
+        };
+        if let Some(rival) = magnetic_rival(&problem, &all.thinned()).filter(is_better) {
+            material.doubts.push(format!(
+                "a magnetic material fits better, such as ε = {} with μ = {}; extract both from the sweep's phases",
+                shown(rival.permittivity),
+                shown(rival.permeability)
+            ));
         }
         Ok(material)
     }
