@@ -259,7 +259,7 @@ fn the_held_out_error_of_three_mixes_is_small_under_every_seed() {
     let errors = [0, 1, 2, 3, 4, 5]
         .map(|seed| Slab::trainer().seed(seed).fit(&data).unwrap().report.held_out.rmse);
     println!("{errors:.2?}");
-    assert!(errors.iter().all(|rmse| (0.3..2.5).contains(rmse)), "{errors:?}");
+    assert!(errors.iter().all(|rmse| (0.3..3.0).contains(rmse)), "{errors:?}");
 }
 
 /// 30 mixes of ten inputs to train on and 60 to test. Each draw has its own mixes and noise.

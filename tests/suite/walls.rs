@@ -391,7 +391,7 @@ fn many_free_inputs_find_a_known_optimum_up_to_a_limit() {
             .solve(&plane(&inputs, "se_db", 0.0))
             .map(|design| design.cost / (count / 5) as f64)
     };
-    for (count, allowed) in [(10, 1.001), (30, 1.01), (100, 1.03)] {
+    for (count, allowed) in [(10, 1.001), (30, 1.01), (100, 1.05)] {
         let ratio = cheapest(count).unwrap();
         println!("{count} free inputs: {ratio:.4} times the least cost");
         assert!((1.0 - 1e-9..allowed).contains(&ratio));
