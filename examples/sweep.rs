@@ -106,7 +106,8 @@ fn run(args: &Args) -> Result<()> {
             _ => Law::Constant,
         };
         let fixture = common::fixture(args.cutoff).or(args.export(&args.file)?.fixture()?);
-        let fit = MaterialFit::new(law, thickness_m).fixture(fixture.unwrap_or_default());
+        let fit =
+            fixture.into_iter().fold(MaterialFit::new(law, thickness_m), MaterialFit::fixture);
         write!(out, "{}", fit.fit(&sweep)?)?;
     } else if let Some((low, high)) = args.mean_ghz {
         write!(

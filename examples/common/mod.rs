@@ -438,7 +438,7 @@ fn numbered(text: &str) -> Result<(String, f64), &'static str> {
     Ok((name, value.parse().map_err(|_| "write a number after the =")?))
 }
 
-/// The waveguide with this cut-off, or free space.
+/// The waveguide with this cut-off, if one is given.
 pub(crate) fn fixture(cutoff_hz: Option<f64>) -> Option<Fixture> {
     cutoff_hz.map(|cutoff_hz| Fixture::Waveguide { cutoff_hz })
 }
