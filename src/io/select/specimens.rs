@@ -79,7 +79,7 @@ impl<'a> Selection<'a> {
                 two_port.iter().try_for_each(|own| extraction.check_for_slips(own))?;
                 let fixture = geometry.fixture.or(export.fixture()?).unwrap_or_default();
                 let mut specimen = Specimen::new(name, export.sweep()?);
-                specimen.material = two_port.and_then(|own| extraction.extract(&own));
+                specimen.material = two_port.and_then(|own| extraction.solve(&own));
                 specimen =
                     geometry.thickness_m.into_iter().fold(specimen, Specimen::with_thickness_m);
                 specimen = densities

@@ -131,7 +131,8 @@ impl Extraction {
         self.solve(sweep)
     }
 
-    fn solve(&self, sweep: &TwoPort) -> Result<MeasuredMaterial> {
+    /// The same, with the settings taken on trust.
+    pub(crate) fn solve(&self, sweep: &TwoPort) -> Result<MeasuredMaterial> {
         let mut notes = self.notes_of_slips(sweep);
         // A sweep that a formula gave has no calibration to doubt, and its lengths are exact.
         let doubt = if noise::is_computed(sweep.points()) { 0.0 } else { 1.0 };

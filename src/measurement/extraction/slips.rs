@@ -41,6 +41,7 @@ struct Departure {
 impl Extraction {
     /// Fails if the sweep is that of a non-magnetic specimen only with another fixture or thickness.
     pub(crate) fn check_for_slips(&self, sweep: &TwoPort) -> Result<()> {
+        // A cut-off in the wrong unit has a plainer message than any correction.
         self.geometry.fixture.unwrap_or_default().check()?;
         let few = sweep.thinned(POINTS);
         let before = self.departure(&few);

@@ -174,10 +174,7 @@ impl Sampled {
             labels: folds.labels.clone(),
             rows: folds.rows.clone(),
         };
-        let effort = (MIXES_FOR_ONE_CHAIN as f64 / mixes as f64).powi(2).clamp(1.0, 32.0);
-        let chains = CHAINS.min(effort as usize);
-        let steps = (effort * FOLD_STEPS as f64) as usize / chains;
-        let forgetting = FORGETTING_STEPS.max(steps / 5);
+        let FoldEffort { chains, steps, forgetting } = FoldEffort::for_mixes(mixes);
         folds.predict(watcher, |fold| {
             let readings = Readings::new(&fold.train(), &self.prior, self.seed);
             let mut means = Vec::new();
@@ -203,6 +200,25 @@ impl Sampled {
             );
             Ok(Estimates::bare(values))
         })
+    }
+}
+
+/// How long the chains run without each fold.
+struct FoldEffort {
+    chains: usize,
+    /// Each chain's steps, and the first of them, which only forget the fold.
+    steps: usize,
+    forgetting: usize,
+}
+
+impl FoldEffort {
+    fn for_mixes(mixes: usize) -> Self {
+        /// The effort is at most so many times the least.
+        const MOST_TIMES: f64 = 32.0;
+        let times = (MIXES_FOR_ONE_CHAIN as f64 / mixes as f64).powi(2).clamp(1.0, MOST_TIMES);
+        let chains = CHAINS.min(times as usize);
+        let steps = (times * FOLD_STEPS as f64) as usize / chains;
+        Self { chains, steps, forgetting: FORGETTING_STEPS.max(steps / 5) }
     }
 }
 

@@ -8,7 +8,7 @@ use super::lower::{Block, Extent, Lower};
 
 /// The most bands in a tile, which then fills the registers.
 const TALLEST: usize = 3;
-/// Any tile's part of a column of the identity matrix is a slice of this.
+/// Any tile's part of a column of the identity matrix is a slice of this. It starts with a tile's height of zeros.
 static UNIT: [f64; 2 * 8 * TALLEST + 1] = {
     let mut unit = [0.0; 2 * 8 * TALLEST + 1];
     unit[8 * TALLEST] = 1.0;
@@ -129,7 +129,7 @@ impl<S: Simd, const LEN: usize> Factor<'_, S, LEN> {
         let lane = S::f64s::from_fn(simd, |k| k as f64);
         let mut definite = true;
         for c in 0..LEN {
-            // Padding is an identity matrix.
+            // Padding has no shift of its own, and gets 1, which makes it an identity matrix.
             let own = (step * LEN + c).wrapping_sub(self.extent.padding);
             let [column] = tile[c];
             let diagonal = column[c] + self.matrix.shift.get(own).copied().unwrap_or(1.0);
