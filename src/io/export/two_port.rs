@@ -57,7 +57,15 @@ impl Export {
         })
     }
 
-    /// The line that the file's header names, if any.
+    /// The fixture that the file's header states, if any.
+    ///
+    /// ```
+    /// use emishield::io::Export;
+    ///
+    /// let export = Export::parse("Cutoff = 6.557 GHz\nFreq (GHz),S21 (dB)\n9,-12\n")?;
+    /// assert_eq!(export.fixture()?.unwrap().to_string(), "a WR-90 waveguide");
+    /// # Ok::<(), emishield::Error>(())
+    /// ```
     pub fn fixture(&self) -> Result<Option<Fixture>> {
         self.naming(|| Ok(geometry(&self.titles)?.fixture))
     }

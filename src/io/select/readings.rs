@@ -42,7 +42,7 @@ pub(super) fn shared_fixture<'a>(
         None => Ok(fixture),
         Some((name, other)) => Err(error!(
             InvalidData,
-            "{} is read as from {fixture}, and {} as from {other}; if they are from one fixture, set it",
+            "{} is read as from {fixture}, and {} as from {other}; if they are from one fixture, state it in every header, or set it on the extraction of their specimens",
             text::quoted(first),
             text::quoted(name)
         )),
