@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use super::{Category, Cloud, Domain, Gap, Pair};
+use super::{Category, Cloud, Domain, Gap, Pair, Subrange};
 use crate::dataset::{Column, Schema};
 use crate::error::error;
 use crate::numeric::kernel::{LANES, all_within, for_each_strip, vectorized};
@@ -15,6 +15,7 @@ enum Breach<'a> {
     Level(&'a Category),
     Gap(&'a Gap),
     Pair(&'a Pair),
+    Subrange(&'a Subrange),
     Cloud(&'a Cloud),
 }
 
@@ -34,7 +35,7 @@ impl Domain {
     /// Whether the ranges are all that an input is held to, which is quicker to check.
     #[inline]
     fn is_box(&self) -> bool {
-        self.categories.len() | self.gaps.len() | self.pairs.len() == 0
+        self.categories.len() | self.gaps.len() | self.pairs.len() | self.subranges.len() == 0
             && !self.cloud.as_ref().is_some_and(Cloud::binds)
     }
 
@@ -95,6 +96,11 @@ impl Domain {
         for gap in &self.gaps {
             if any(columns[gap.input].borrow(), |v| (v > gap.between[0]) & (v < gap.between[1])) {
                 return Some(Breach::Gap(gap));
+            }
+        }
+        for subrange in &self.subranges {
+            if !subrange.admits(columns) {
+                return Some(Breach::Subrange(subrange));
             }
         }
         for pair in &self.pairs {
@@ -193,6 +199,17 @@ impl Domain {
                         given(second)
                     ),
                 )
+            }
+            Some(Breach::Subrange(&Subrange { given: other, input, range, .. })) => {
+                let [least, greatest] = self.ranges[input];
+                let range = [range[0].max(least), range[1].min(greatest)];
+                let message = format!(
+                    "{} was never tried with {}, for which the model answers from {}",
+                    given(input),
+                    given(other),
+                    span(&inputs[input], range)
+                );
+                refuse(Rule::Combination, &inputs[input], row[input], range, message)
             }
             Some(Breach::Cloud(cloud)) => {
                 let (input, expected) = cloud.oddest(row);

@@ -1,6 +1,6 @@
 //! Finding the region that training rows cover.
 
-use super::{Category, Cloud, Domain, EVERYTHING, Gap, Pair, pair};
+use super::{Category, Cloud, Domain, EVERYTHING, Gap, Pair, Subrange, pair};
 use crate::dataset::Checked;
 use crate::numeric::kernel::{Axis, LANES, Lanes, Survey, for_each_strip};
 use crate::util::span::{ROUNDING, is_constant};
@@ -39,6 +39,7 @@ impl Domain {
             categories: vec![],
             gaps: vec![],
             pairs: vec![],
+            subranges: vec![],
             cloud: None,
         }
     }
@@ -68,6 +69,13 @@ impl Domain {
         }
         domain.tighten(data, &axes);
         domain
+    }
+
+    /// Holds each level, and each filler, to what it was tried with. The `exempt` inputs stay free.
+    pub(crate) fn held_to_what_was_tried(self, data: &Checked<'_>, exempt: &[usize]) -> Self {
+        let inputs = (0..data.spans.len()).filter(|input| !exempt.contains(input));
+        let inputs: Vec<_> = inputs.take(JOINT_INPUTS).collect();
+        Self { subranges: Subrange::all(data, &inputs, MARGIN), ..self }
     }
 
     /// Adds the gaps, the pairs and the cloud.

@@ -6,11 +6,13 @@ mod learn;
 mod pair;
 #[cfg(feature = "serde")]
 mod stored;
+mod subrange;
 
 use std::ops::RangeInclusive;
 
 use cloud::Cloud;
 use pair::Pair;
+use subrange::Subrange;
 
 use crate::Result;
 use crate::dataset::{Checked, Samples, Schema};
@@ -32,7 +34,9 @@ const EVERYTHING: [f64; 2] = [f64::MIN, f64::MAX];
 /// - the result is past the measured targets by more than half their range.
 ///
 /// The two joint checks are made on up to 64 inputs. A model whose intervals widen by themselves
-/// in a gap answers there. One that learnt from a waveguide without physics declines every row.
+/// in a gap answers there. It declines what was never tried instead: among the rows of one level, or
+/// the rows that have a filler which others lack, each input is held to its span and as much again on
+/// either side. A model that learnt from a waveguide without physics declines every row.
 ///
 /// ```
 /// use emishield::prelude::*;
@@ -55,6 +59,7 @@ pub struct Domain {
     categories: Vec<Category>,
     gaps: Vec<Gap>,
     pairs: Vec<Pair>,
+    subranges: Vec<Subrange>,
     cloud: Option<Cloud>,
 }
 
@@ -118,7 +123,8 @@ impl Domain {
             .iter()
             .map(|category| category.input)
             .chain(self.gaps.iter().map(|gap| gap.input))
-            .chain(self.pairs.iter().flat_map(Pair::inputs));
+            .chain(self.pairs.iter().flat_map(Pair::inputs))
+            .chain(self.subranges.iter().flat_map(|rule| [rule.given, rule.input]));
         let is_sound = self.measured.len() == width
             && ranges.all(|[least, greatest]| least <= greatest)
             && inputs.all(|input| input < width)
@@ -159,7 +165,8 @@ impl Domain {
     pub(crate) fn of_a_posterior(samples: &dyn Samples) -> Result<Self> {
         /// Among more inputs than this, nearly any new row is unlike the others in some way that does not matter.
         const FEW_INPUTS: usize = 16;
-        let domain = Self { gaps: vec![], ..Self::learn(samples)? };
+        let data = Checked::new(samples)?;
+        let domain = Self { gaps: vec![], ..Self::of(&data) }.held_to_what_was_tried(&data, &[]);
         Ok(if domain.ranges.len() > FEW_INPUTS {
             Self { pairs: vec![], cloud: None, ..domain }
         } else {
@@ -188,6 +195,8 @@ impl Domain {
         if own.cloud.is_none() {
             self = Self { gaps: vec![], pairs: vec![], cloud: None, ..self };
         }
+        let is_unmapped = |rule: &&Subrange| !is_mapped(rule.given) && !is_mapped(rule.input);
+        self.subranges = own.subranges.iter().filter(is_unmapped).copied().collect();
         self.gaps.retain(|gap| is_mapped(gap.input) || own.gaps.contains(gap));
         Self { refusal: own.refusal.clone(), ..self }
     }

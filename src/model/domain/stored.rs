@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 use super::learn::without_margin;
-use super::{Category, Cloud, Domain, Gap, Pair};
+use super::{Category, Cloud, Domain, Gap, Pair, Subrange};
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -15,12 +15,15 @@ struct Stored {
     categories: Vec<Category>,
     gaps: Vec<Gap>,
     pairs: Vec<Pair>,
+    /// Model files have these from version 3.
+    #[serde(default)]
+    subranges: Vec<Subrange>,
     cloud: Option<Cloud>,
 }
 
 impl Serialize for Domain {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { ranges, measured, output, refusal, categories, gaps, pairs, cloud } =
+        let Self { ranges, measured, output, refusal, categories, gaps, pairs, subranges, cloud } =
             self.clone();
         Stored {
             ranges,
@@ -30,6 +33,7 @@ impl Serialize for Domain {
             categories,
             gaps,
             pairs,
+            subranges,
             cloud,
         }
         .serialize(serializer)
@@ -38,8 +42,17 @@ impl Serialize for Domain {
 
 impl<'de> Deserialize<'de> for Domain {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Stored { ranges, measured, output_range, refusal, categories, gaps, pairs, cloud } =
-            Stored::deserialize(deserializer)?;
+        let Stored {
+            ranges,
+            measured,
+            output_range,
+            refusal,
+            categories,
+            gaps,
+            pairs,
+            subranges,
+            cloud,
+        } = Stored::deserialize(deserializer)?;
         let measured = measured.unwrap_or_else(|| measured_in_version_1(&ranges, cloud.as_ref()));
         let domain = Self {
             ranges,
@@ -49,6 +62,7 @@ impl<'de> Deserialize<'de> for Domain {
             categories,
             gaps,
             pairs,
+            subranges,
             cloud,
         };
         domain.check().map_err(Error::custom)?;
