@@ -14,7 +14,8 @@ use crate::util::parallel;
 /// Rows whose parts' values fit on the stack.
 const BATCH: usize = 128;
 
-/// One model of a blend. A regression is a network without a hidden layer.
+/// One model of a blend. Only a process and trees are trained; the other kinds come from stored models.
+/// A regression is a network without a hidden layer.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Part {
     Mean(f64),
@@ -23,7 +24,6 @@ pub(crate) enum Part {
     /// Networks that see each input held within its range, past which a logarithm may not exist.
     Clamped(Ensemble, Vec<[f64; 2]>),
     Physical(Box<Posterior>),
-    /// Only from a version 1 file.
     Laws(Laws),
     Trees(Trees),
 }

@@ -1,9 +1,8 @@
 //! The default learner: one call, no settings, an honest error and intervals.
 //!
 //! Where the table has a thickness and a frequency, and the slab formula describes it, the model is
-//! the [physical learner's](crate::slab). Otherwise it cross-validates a [Gaussian process](crate::gp),
-//! least squares, networks and boosted trees by mix, and blends those that help. If none beats the
-//! mean, the model is the mean.
+//! the [physical learner's](crate::slab). Otherwise it is a [Gaussian process](crate::gp),
+//! stacked with boosted trees where cross-validation by mix shows that they help.
 //!
 //! ```
 //! use emishield::prelude::*;

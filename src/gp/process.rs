@@ -35,7 +35,7 @@ pub(super) struct Definition {
     pub(super) labels: Vec<[usize; 3]>,
     /// Each training row's target.
     pub(super) targets: Vec<f64>,
-    /// The variance that each has beyond the components'. It is large for a row that the others contradict.
+    /// The variance that each has beyond the components'. Version 2 files have large ones, for outliers.
     pub(super) nuggets: Vec<f64>,
 }
 

@@ -74,26 +74,15 @@ pub(crate) enum Logarithms {
     None,
     /// Those that span a ratio of over 8.
     Wide,
-    /// As power laws want: all but those that it would bunch up, with a few values near 0.
-    Most,
 }
 
 impl Logarithms {
     fn suit(self, data: &crate::dataset::Checked<'_>, input: usize) -> bool {
         let [least, greatest] = data.spans[input];
-        if self == Self::None
-            || least <= 0.0
-            || data.schema.inputs()[input].is_category()
-            || crate::util::span::is_constant(least.ln(), greatest.ln())
-        {
-            return false;
-        }
-        if self == Self::Wide {
-            return greatest > 8.0 * least;
-        }
-        // Where the mean logarithm lies in its range: 0.5 for an even spread.
-        let mean = data.rows().map(|row| row[input].ln()).sum::<f64>() / data.len() as f64;
-        greatest <= 30.0 * least || (mean - least.ln()) / (greatest / least).ln() < 0.7
+        self == Self::Wide
+            && least > 0.0
+            && greatest > 8.0 * least
+            && !data.schema.inputs()[input].is_category()
     }
 }
 

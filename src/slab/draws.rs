@@ -4,7 +4,7 @@ use super::conduction::{Conduction, Conductions};
 use super::formula::{Points, Shielding};
 use super::layout::{LastMix, Layout};
 use super::properties::{
-    CONDUCTIVITY, COUNT, Conditions, Materials, Physics, Properties, ripple_growth,
+    CONDUCTIVITY, COUNT, Conditions, LEAK, Materials, Physics, Properties, ripple_growth,
 };
 use crate::numeric::kernel::{Eight, vectorized};
 use crate::physics::Incidence;
@@ -47,7 +47,7 @@ impl From<Vec<Draw>> for Draws {
             let weights = draws.iter().map(|draw| draw.weights.len()).min().unwrap_or(0);
             Abreast {
                 conductions: Conductions::of(
-                    &draws.iter().map(|draw| draw.conduction).collect::<Vec<_>>(),
+                    &draws.iter().map(|draw| draw.conduction.clone()).collect::<Vec<_>>(),
                 ),
                 conditions: Conditions::of(
                     &draws.iter().map(|draw| draw.physics).collect::<Vec<_>>(),
@@ -87,6 +87,15 @@ impl Draws {
                 || layout.terms.add_to(materials, &values, &own.weights),
             );
         }
+    }
+
+    /// Each draw's SE for a row, in free space.
+    pub(super) fn se_db(&self, layout: &Layout, row: &[f64]) -> Vec<f64> {
+        let mut materials = vec![[Eight::ZERO; COUNT]; self.groups()];
+        self.materials(layout, row, &mut materials);
+        let point = layout.points(&[row], Incidence::Normal);
+        let each = self.at(&point, &materials).flat_map(|(shielding, _)| shielding.se_db.0);
+        each.take(self.each.len()).collect()
     }
 
     /// How each eight draws turn out at a point, and the scatter of a new specimen about that, in dB.
@@ -151,25 +160,15 @@ pub(super) struct Typical {
 }
 
 impl Typical {
-    /// The mean of some draws, with their median ceiling.
+    /// The mean of some draws that have the same physics.
     pub(super) fn of(draws: &[Draw]) -> Self {
-        let mut weights = vec![0.0; draws[0].weights.len()];
-        for draw in draws {
-            weights
-                .iter_mut()
-                .zip(&draw.weights)
-                .for_each(|(mean, weight)| *mean += weight / draws.len() as f64);
-        }
-        let mut ceilings: Vec<_> =
-            draws.iter().filter_map(|draw| draw.physics.ceiling_db).collect();
-        ceilings.sort_by(f64::total_cmp);
+        let mean = |term: usize| {
+            draws.iter().map(|draw| draw.weights[term]).sum::<f64>() / draws.len() as f64
+        };
         Self {
-            conductions: draws.iter().map(|draw| draw.conduction).collect::<Vec<_>>().into(),
-            physics: Physics {
-                ceiling_db: ceilings.get(draws.len() / 2).copied(),
-                ..draws[0].physics
-            },
-            weights,
+            conductions: Vec::from_iter(draws.iter().map(|draw| draw.conduction.clone())).into(),
+            physics: draws[0].physics,
+            weights: (0..draws[0].weights.len()).map(mean).collect(),
         }
     }
 
@@ -178,6 +177,11 @@ impl Typical {
         properties[CONDUCTIVITY] = self.conductions.log_conductivity(row);
         layout.terms.add_to(&mut properties, &layout.terms.values(row), &self.weights);
         properties
+    }
+
+    /// The SE of the leak, if there is one.
+    pub(super) fn ceiling_db(&self, layout: &Layout, row: &[f64]) -> Option<f64> {
+        Some(self.physics.ceiling_db? + self.properties(layout, row)[LEAK])
     }
 
     /// Writes the SE of each row.

@@ -92,7 +92,7 @@ impl Points {
         dispatch!(Level::new(), simd => {
             let own = self.frequencies.response(simd, materials, &self.log_thickness, conditions.relaxation);
             let slab_db = self.passage(&own).slab_db;
-            let correction_db = self.misfit_db(materials).load(simd) - leak(slab_db, conditions).db;
+            let correction_db = self.misfit_db(materials).load(simd) - leak(slab_db, materials, conditions).db;
             Shielding { se_db: (slab_db + correction_db).into(), correction_db: correction_db.into() }
         })
     }
@@ -108,7 +108,7 @@ impl Points {
             let relaxation = conditions.relaxation;
             let own = self.frequencies.response(simd, materials, &self.log_thickness, relaxation);
             let passage = self.passage(&own);
-            let leak = leak(passage.slab_db, conditions);
+            let leak = leak(passage.slab_db, materials, conditions);
             let [by_epsilon, by_mu] = passage.slopes(&own, leak.kept * DB_PER_NEPER);
 
             let v = self.frequencies.log_ratio.load(simd);
@@ -126,6 +126,7 @@ impl Points {
             slopes[PERMITTIVITY_BY_FREQUENCY] = (by_permittivity * v).into();
             slopes[RELAXATION_STRENGTH] = by_relaxing.re.into();
             slopes[RELAXATION_FREQUENCY] = (by_relaxing - by_relaxing * own.lag).re.into();
+            slopes[LEAK] = (-leak.kept + 1.0).into();
             slopes[OFFSET] = Eight::all(1.0);
             slopes[RIPPLE..][..RIPPLES].copy_from_slice(&self.frequencies.cosines);
             slopes[OFFSET_BY_THICKNESS] = self.place;
@@ -196,13 +197,14 @@ struct Leak<S: Simd> {
 }
 
 #[cfg_attr(not(target_family = "wasm"), inline(always))]
-fn leak<S: Simd>(slab_db: f64x8<S>, conditions: &Conditions) -> Leak<S> {
+fn leak<S: Simd>(slab_db: f64x8<S>, materials: &Materials, conditions: &Conditions) -> Leak<S> {
     let simd = slab_db.simd;
     let one = f64x8::splat(simd, 1.0);
     let Some(ceilings_db) = &conditions.ceilings_db else {
         return Leak { db: f64x8::splat(simd, 0.0), kept: one };
     };
-    let excess = (slab_db - ceilings_db.load(simd)) * (2.0 / DB_PER_NEPER);
+    let excess =
+        (slab_db - ceilings_db.load(simd) - materials[LEAK].load(simd)) * (2.0 / DB_PER_NEPER);
     let weaker = decay(excess.abs());
     Leak {
         db: (excess.max(0.0) + ln(weaker + 1.0)) * (DB_PER_NEPER / 2.0),

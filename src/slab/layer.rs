@@ -52,17 +52,17 @@ impl<'a> LearntLayer<'a> {
 
     /// Each draw's outcome there, for the `wave` of that incidence.
     pub(crate) fn draws(&mut self, row: &[f64], incidence: Incidence, wave: &Wave) -> Vec<Outcome> {
-        let Posterior { layout, typical, draws } = self.posterior;
+        let Posterior { layout, draws, .. } = self.posterior;
         if self.draws.is_empty() {
             self.draws.resize(draws.groups(), [Eight::ZERO; _]);
             draws.materials(layout, &self.row, &mut self.draws);
         }
         let point = layout.points(&[row], incidence);
         let mut outcomes = Vec::with_capacity(draws.each.len());
-        for (materials, (shielding, deviation_db)) in
-            self.draws.iter().zip(draws.at(&point, &self.draws))
+        for ((materials, eight), (shielding, deviation_db)) in
+            self.draws.iter().zip(draws.each.chunks(8)).zip(draws.at(&point, &self.draws))
         {
-            let constants = point.constants(materials, typical.physics.relaxation);
+            let constants = point.constants(materials, eight[0].physics.relaxation);
             outcomes.extend(constants.into_iter().enumerate().map(
                 |(lane, [permittivity, permeability])| Outcome {
                     matrix: wave.slab(layout.thickness.of(row), permittivity, permeability),

@@ -3,7 +3,7 @@
 use num_complex::Complex64;
 
 use super::posterior::Posterior;
-use super::properties::{CONDUCTIVITY, CONDUCTIVITY_BY_THICKNESS, LogRange, Physics, Properties};
+use super::properties::{CONDUCTIVITY, CONDUCTIVITY_BY_THICKNESS, LogRange, Physics};
 use super::response::Frequencies;
 use crate::Result;
 use crate::error::ensure;
@@ -18,7 +18,8 @@ use crate::util::text;
 /// the loss well, and the real part only where the specimens show thickness resonances.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct LearntMaterial {
-    properties: Properties,
+    /// A material that an earlier release stored has fewer, and the rest are 0.
+    properties: Vec<f64>,
     physics: Physics,
     measured: LogRange,
     band_hz: [f64; 2],
@@ -30,7 +31,12 @@ impl LearntMaterial {
         let mut properties = typical.properties(layout, row);
         let log_thickness = layout.thickness.of(row).ln() - layout.thickness.measured.mean;
         properties[CONDUCTIVITY] += properties[CONDUCTIVITY_BY_THICKNESS] * log_thickness;
-        Self { properties, physics: typical.physics, measured: layout.frequency.measured, band_hz }
+        Self {
+            properties: properties.to_vec(),
+            physics: typical.physics,
+            measured: layout.frequency.measured,
+            band_hz,
+        }
     }
 
     /// ε and μ.
@@ -46,7 +52,7 @@ impl LearntMaterial {
         );
         let frequencies = Frequencies::new(Eight::all(frequency_hz), self.measured);
         Ok(frequencies.constants(
-            &self.properties.map(Eight::all),
+            &std::array::from_fn(|place| Eight::all(*self.properties.get(place).unwrap_or(&0.0))),
             &Eight::ZERO,
             self.physics.relaxation,
         )[0])

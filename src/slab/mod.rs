@@ -40,7 +40,7 @@ pub(crate) use posterior::{GREATEST_LEVEL, Posterior, Tails};
 #[cfg(feature = "train")]
 pub(crate) use train::Physical;
 #[cfg(feature = "train")]
-pub use train::{SlabReport, SlabTrainer};
+pub use train::{Diagnostics, SlabReport, SlabTrainer, Structure};
 pub(crate) use version_1::Laws;
 
 use crate::Result;

@@ -74,9 +74,11 @@ impl Posterior {
         let is_sound = |draw: &Draw| {
             draw.weights.len() == terms.terms.len()
                 && draw.conduction.fits(width)
-                && draw.physics.relaxation == typical.physics.relaxation
                 && draw.flat_variance > 0.0
                 && draw.ripple_variance.min(draw.relative_variance) >= 0.0
+        };
+        let have_one_relaxation = |draws: &[Draw]| {
+            draws.iter().all(|draw| draw.physics.relaxation == draws[0].physics.relaxation)
         };
         let sound = (thickness.input, thickness.unit) == schema.thickness_in_m()?
             && (frequency.input, frequency.unit) == schema.frequency_in_hz()?
@@ -85,6 +87,7 @@ impl Posterior {
             && typical.conductions.each.iter().all(|conduction| conduction.fits(width))
             && !draws.is_empty()
             && draws.len().is_multiple_of(8)
+            && draws.chunks(8).all(have_one_relaxation)
             && draws.iter().all(is_sound);
         ensure!(sound, InvalidData, "the material's posterior does not fit the schema");
         Ok(())

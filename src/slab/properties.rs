@@ -39,7 +39,9 @@ pub(super) const OFFSET_CURVATURE: usize = 18;
 /// The first of the cosines across the band by which ln σ departs from its curve.
 pub(super) const DISPERSION: usize = 19;
 pub(super) const DISPERSIONS: usize = 4;
-pub(super) const COUNT: usize = DISPERSION + DISPERSIONS;
+/// What is added to the SE of a leak, in dB.
+pub(super) const LEAK: usize = DISPERSION + DISPERSIONS;
+pub(super) const COUNT: usize = LEAK + 1;
 
 /// A specimen's own ripple grows with its SE, as any unevenness of its material shows more. This is
 /// its size beside that of a specimen of 10 dB.

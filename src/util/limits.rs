@@ -14,7 +14,7 @@ pub(crate) const MAGNITUDE: f64 = 1e100;
 pub(crate) const DENSE_WEIGHTS: usize = 4_000;
 /// Rows that a Gaussian process holds. It takes a subset of a larger table.
 pub(crate) const PROCESS_ROWS: usize = 2_000;
-/// Weights of the physical learner: 15 to 30 for each amount in a mix, 7 for each level and 2 for each source.
+/// Weights of the physical learner: 15 to 30 for each numeric input of a mix, 7 for each level and 2 for each source.
 pub(crate) const PHYSICAL_WEIGHTS: usize = 800;
 /// Rows times columns of a table. Empty cells count, since they take memory too.
 pub(crate) const CELLS: usize = 100_000_000;

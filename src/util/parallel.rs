@@ -12,6 +12,17 @@ pub(crate) fn map<T: Send>(count: usize, work: impl Fn(usize) -> T + Send + Sync
     (0..count).map(work).collect()
 }
 
+/// The results of two pieces of work.
+pub(crate) fn join<A: Send, B: Send>(
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    #[cfg(feature = "rayon")]
+    return rayon::join(first, second);
+    #[cfg(not(feature = "rayon"))]
+    (first(), second())
+}
+
 /// Runs `work` on each item.
 pub(crate) fn for_each<T: Send>(items: &mut [T], work: impl Fn(&mut T) + Send + Sync) {
     #[cfg(feature = "rayon")]

@@ -110,21 +110,8 @@ impl<'a> Folds<'a> {
         watcher: &Watcher<Progress>,
         estimate: impl Fn(Fold<'_>) -> Result<Estimates> + Send + Sync,
     ) -> Result<Estimates> {
-        self.predict_each(1, watcher, |_, fold| estimate(fold))?.swap_remove(0)
-    }
-
-    /// The same for each of so many learners, any of which may fail.
-    pub(crate) fn predict_each(
-        &self,
-        learners: usize,
-        watcher: &Watcher<Progress>,
-        estimate: impl Fn(usize, Fold<'_>) -> Result<Estimates> + Send + Sync,
-    ) -> Result<Vec<Result<Estimates>>> {
-        let outcomes = hold_out(self.data, &self.rows, learners, watcher, estimate)?;
-        Ok(outcomes.into_iter().map(|by_fold| self.gather(by_fold)).collect())
-    }
-
-    fn gather(&self, by_fold: Vec<Result<Estimates>>) -> Result<Estimates> {
+        let by_fold =
+            hold_out(self.data, &self.rows, 1, watcher, |_, fold| estimate(fold))?.swap_remove(0);
         let mut all = Estimates::zeros(self.data.len());
         for (number, (rows, outcome)) in (1..).zip(self.rows.iter().zip(by_fold)) {
             let own = outcome.map_err(|error| error.at(format_args!("fold {number}")))?;

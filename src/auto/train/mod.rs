@@ -1,11 +1,9 @@
 //! Choosing the model, and estimating its error without the benefit of that choice.
 
 mod boosting;
-mod contest;
 mod cuts;
-mod recipe;
 mod report;
-mod weights;
+mod stack;
 
 pub use report::{AutoReport, Ingredient};
 
@@ -21,8 +19,8 @@ use crate::util::parallel;
 use crate::util::watch::Watcher;
 use crate::validation::Progress;
 use crate::{ErrorKind, Result};
-use contest::Contest;
 use report::Findings;
+use stack::Stack;
 
 /// Settings for the default learner. None needs to be set.
 #[derive(Clone, Debug)]
@@ -80,7 +78,13 @@ impl AutoTrainer {
                 alone(physical)
             }
             physical => {
-                Contest::new(&screened, physical, self.seed, &self.watcher).run(&mut notes)?
+                let stack = Stack { screened: &screened, seed: self.seed, watcher: &self.watcher };
+                let (model, mut findings) = stack.fit(&mut notes)?;
+                let rmse = physical.map(|physical| physical.report.held_out.rmse);
+                findings
+                    .ingredients
+                    .extend(rmse.map(|rmse| Ingredient::new(report::SLAB, 0.0, rmse)));
+                (model, findings)
             }
         };
         let report = AutoReport::new(
@@ -153,6 +157,7 @@ fn alone(Physical { model, report, new_mixes, .. }: Physical) -> (Auto, Findings
         scatter: report.scatter,
         greatest_level: GREATEST_LEVEL,
         thickness_range: Some(report.thickness_range),
+        diagnostics: Some(report.diagnostics),
     };
     (Auto(Chosen::Physical(model)), findings)
 }

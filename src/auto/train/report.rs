@@ -9,6 +9,7 @@ use crate::gp::train::Screened;
 use crate::metrics::Scores;
 use crate::model::Estimates;
 use crate::model::as_measured;
+use crate::slab::Diagnostics;
 use crate::util::text;
 use crate::validation::{Folds, Scatter, held_out_table};
 
@@ -19,7 +20,7 @@ pub(super) const PROCESS: &str = "Gaussian process";
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct AutoReport {
-    /// The estimate for a new mix. Each fold is predicted by models that never saw it, blended with
+    /// The estimate for a new mix. Each fold is predicted by models that never saw it, stacked with
     /// weights that were chosen on the other folds.
     pub held_out: Scores,
     /// The estimate for a new laboratory, with whole sources held out, if there are several.
@@ -40,11 +41,13 @@ pub struct AutoReport {
     pub greatest_level: f64,
     /// The thicknesses for which the model answers, if it is the physical learner's.
     pub thickness_range: Option<[f64; 2]>,
+    /// What the physical learner's posterior averages over and whether it converged, if it is the model.
+    pub diagnostics: Option<Diagnostics>,
     /// Each row's target.
     pub observed: Vec<f64>,
     /// Each row's held-out prediction.
     pub predicted: Vec<f64>,
-    /// The rows that were taken for slips, counted from 0. They are in neither the fit nor the scores.
+    /// The rows that were taken for outliers, counted from 0. They are in neither the fit nor the scores.
     pub set_aside: Vec<usize>,
     /// Cautions for the reader.
     pub notes: Vec<String>,
@@ -76,6 +79,7 @@ pub(super) struct Findings {
     pub(super) scatter: Scatter,
     pub(super) greatest_level: f64,
     pub(super) thickness_range: Option<[f64; 2]>,
+    pub(super) diagnostics: Option<Diagnostics>,
 }
 
 impl AutoReport {
@@ -94,6 +98,7 @@ impl AutoReport {
             scatter,
             greatest_level,
             thickness_range,
+            diagnostics,
         } = findings;
         let mut predicted = vec![0.0; whole.len()];
         screened
@@ -126,6 +131,7 @@ impl AutoReport {
             folds: folds.rows.len(),
             greatest_level,
             thickness_range,
+            diagnostics,
             observed: whole.targets().to_vec(),
             predicted,
             set_aside,
@@ -187,6 +193,7 @@ impl fmt::Display for AutoReport {
                 "The slab formula stands alone, as no rival is clearly better. It answers for thicknesses from {least} to {greatest}, in the table's unit"
             )?;
         }
+        self.diagnostics.iter().try_for_each(|diagnostics| diagnostics.fmt(f))?;
         text::notes(f, &self.notes)
     }
 }

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, Axis};
 
-use super::tune::{self, Form};
+use super::tune;
 use crate::Result;
 use crate::dataset::{Budget, Checked, Dataset, Grouping, Samples, row_major};
 use crate::error::error;
@@ -25,8 +25,6 @@ const KEPT: Budget = Budget { points: 24, spare_rows: 600, most_rows: limits::PR
 const GROUPS_TO_SHARE_TUNING: usize = 30;
 /// So it does if there are more of those than groups, up to this many rows. Past that it would take too long.
 const ROWS_TO_TUNE_ANEW: usize = 400;
-/// In standard deviations.
-const ORDINARY_MISS: f64 = 3.0;
 
 /// A process, with what it takes to leave rows out of it.
 pub(crate) struct Learnt {
@@ -35,7 +33,6 @@ pub(crate) struct Learnt {
     pub(super) positions: Vec<usize>,
     /// K⁻¹.
     pub(super) inverse: Array2<f64>,
-    form: Form,
 }
 
 /// One feature for each input that varies. A category's is the position of its level.
@@ -51,7 +48,7 @@ fn features(data: &Checked<'_>) -> Result<Encoding> {
 }
 
 /// The process of these rows, and their positions in its order.
-fn fit(data: &Dataset, form: Form, seed: u64) -> Result<(Process, Vec<usize>)> {
+fn fit(data: &Dataset, seed: u64) -> Result<(Process, Vec<usize>)> {
     let checked = Checked::new(data)?;
     let inputs: Vec<_> = checked.rows().collect();
     let features = features(&checked)?;
@@ -86,9 +83,9 @@ fn fit(data: &Dataset, form: Form, seed: u64) -> Result<(Process, Vec<usize>)> {
     };
 
     let (mut tuning, _) = within(TUNING);
-    tuning.components = tune::prior(&tuning, form);
+    tuning.components = tune::prior(&tuning);
     let (mut kept, positions) = within(KEPT);
-    let (components, bend) = tune::tuned(&tuning, form);
+    let (components, bend) = tune::tuned(&tuning);
     kept.components = components;
     kept.warp = Warp::new(&kept.targets, bend);
     // More rows than were tuned on may be too alike to factorise, if they have no noise at all.
@@ -102,26 +99,9 @@ fn fit(data: &Dataset, form: Form, seed: u64) -> Result<(Process, Vec<usize>)> {
 }
 
 impl Learnt {
-    pub(crate) fn of(data: &Dataset, form: Form, seed: u64) -> Result<Self> {
-        let (process, positions) = fit(data, form, seed)?;
-        Ok(Self { inverse: process.root.inverse(), process, positions, form })
-    }
-
-    /// Gives each row that the others contradict enough variance to be ordinary, as a heavy-tailed
-    /// likelihood would.
-    pub(crate) fn with_heavy_tails(self) -> Result<Self> {
-        let mut definition = self.process.definition.clone();
-        for ((nugget, weight), precision) in
-            definition.nuggets.iter_mut().zip(&self.process.weights).zip(self.inverse.diag())
-        {
-            let miss = weight / precision;
-            *nugget += ((miss / ORDINARY_MISS).powi(2) - 1.0 / precision).max(0.0);
-        }
-        if definition == self.process.definition {
-            return Ok(self);
-        }
-        let process = Process::try_from(definition)?;
-        Ok(Self { inverse: process.root.inverse(), process, ..self })
+    pub(crate) fn of(data: &Dataset, seed: u64) -> Result<Self> {
+        let (process, positions) = fit(data, seed)?;
+        Ok(Self { inverse: process.root.inverse(), process, positions })
     }
 
     pub(crate) fn variances(&self) -> Variances {
@@ -147,7 +127,7 @@ impl Learnt {
         let mut is_kept = vec![false; folds.data.len()];
         self.positions.iter().for_each(|&row| is_kept[row] = true);
         folds.predict(watcher, |fold| {
-            let (process, _) = fit(&fold.train(), self.form, seed)?;
+            let (process, _) = fit(&fold.train(), seed)?;
             let test = fold.test();
             let rows = row_major(test.inputs());
             let width = test.inputs().ncols();
@@ -168,7 +148,7 @@ impl Learnt {
 
     /// The factor by which [`Self::held_out`] understates the errors. Settings that were tuned on a group
     /// predict it too well, in square by about their number over that of the groups.
-    pub(crate) fn optimism(&self, groups: usize) -> f64 {
+    fn optimism(&self, groups: usize) -> f64 {
         if self.needs_tuning_anew(groups) {
             1.0
         } else {
@@ -187,7 +167,7 @@ impl Learnt {
     }
 
     /// The same in closed form, with the variances and lengths that all the rows chose.
-    pub(crate) fn held_out_quickly(
+    fn held_out_quickly(
         &self,
         folds: &Folds<'_>,
         watcher: &Watcher<Progress>,

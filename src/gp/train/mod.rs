@@ -2,12 +2,12 @@
 
 mod evidence;
 mod learn;
+mod outliers;
 mod screen;
 mod tune;
 
 pub(crate) use learn::Learnt;
 pub(crate) use screen::Screened;
-pub(crate) use tune::Form;
 
 use std::fmt;
 

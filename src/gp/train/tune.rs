@@ -18,21 +18,9 @@ const TOLERANCE: f64 = 0.03;
 /// The median of the prior of the warp's bend: nearly a straight line.
 pub(super) const USUAL_BEND: f64 = 0.5;
 
-/// A bend so slight that the evidence does not feel it, and so leaves it there.
-const STRAIGHT: f64 = 1e-6;
-
-/// Two forms of process, which err differently enough for a blend to beat both.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Form {
-    /// Three scales of variation, in a warped target.
-    Flexible,
-    /// Two scales, in the target as it is.
-    Plain,
-}
-
 /// The components for these rows, at the medians of their priors. The features span -1 to 1, and the
 /// targets' variance is 1.
-pub(super) fn prior(definition: &Definition, form: Form) -> Vec<Component> {
+pub(super) fn prior(definition: &Definition) -> Vec<Component> {
     let features = definition.features.len();
     // Distances grow as the root of the number of features, so the lengths must too.
     let smooth = |scope, deviation: f64, length: f64| Component {
@@ -53,10 +41,8 @@ pub(super) fn prior(definition: &Definition, form: Form) -> Vec<Component> {
         smooth(Scope::All, 1.0, 2.0),
         smooth(Scope::All, 0.2, 0.5),
         constant(Scope::Point, 0.1),
+        smooth(Scope::All, 0.4, 1.0),
     ];
-    if form == Form::Flexible {
-        components.push(smooth(Scope::All, 0.4, 1.0));
-    }
     if sources > 1 {
         components.push(constant(Scope::Source, 0.2));
     }
@@ -70,10 +56,10 @@ pub(super) fn prior(definition: &Definition, form: Form) -> Vec<Component> {
 }
 
 /// The most probable components and bend of the warp, under log-normal priors around these components.
-pub(super) fn tuned(definition: &Definition, form: Form) -> (Vec<Component>, f64) {
+pub(super) fn tuned(definition: &Definition) -> (Vec<Component>, f64) {
     let mut medians = logarithms(&definition.components).to_vec();
     let bend = medians.len();
-    medians.push(if form == Form::Flexible { USUAL_BEND } else { STRAIGHT }.ln());
+    medians.push(USUAL_BEND.ln());
     let medians = Array1::from(medians);
     let blocks = Block::all(definition);
     let best = descend(medians.clone(), EVALUATIONS, TOLERANCE, |trial| {

@@ -1,6 +1,5 @@
 //! Training a network: from settings and samples to a model and its report.
 
-mod ensemble;
 mod initial;
 mod report;
 mod settings;
@@ -122,7 +121,7 @@ impl MlpTrainer {
         if let Some(start) = &self.start {
             return Ok((start.body.encoding().clone(), start.body.target()));
         }
-        let encoding = Encoding::fit(data, self.mapping_range.clone(), self.logarithms)?;
+        let encoding = Encoding::fit(data, self.mapping_range.clone(), Logarithms::None)?;
         ensure!(
             encoding.len() > 0,
             InvalidData,
@@ -234,7 +233,6 @@ impl MlpTrainer {
                 .cancels(&epoch)
                 .then_some(Stop::Cancelled)
                 .or(failed.then_some(Stop::Validation))
-                .or((self.settles && ensemble::has_settled(&history)).then_some(Stop::NoProgress))
         });
         ensure!(
             history[best.0].training_mse.is_finite(),
@@ -270,9 +268,7 @@ impl MlpTrainer {
         };
         match self.algorithm {
             Algorithm::LevenbergMarquardt => lm(objective, Decay::None),
-            Algorithm::BayesianRegularization => {
-                lm(objective, Decay::Evidence { strength: self.decay_strength })
-            }
+            Algorithm::BayesianRegularization => lm(objective, Decay::Evidence),
             Algorithm::ScaledConjugateGradient => Box::new(Scg::new(objective, weights)),
             Algorithm::Rprop => Box::new(Rprop::new(objective, weights)),
         }

@@ -8,7 +8,6 @@ use super::{Damping, Epoch};
 use crate::Result;
 use crate::error::ensure;
 use crate::linalg::{LinearSolver, PureRust};
-use crate::mapping::Logarithms;
 use crate::mlp::{Activation, Mlp};
 use crate::numeric::network::Shape;
 use crate::util::watch::Watcher;
@@ -83,11 +82,6 @@ pub struct MlpTrainer {
     pub(super) start: Option<Arc<Mlp>>,
     pub(super) solver: Arc<dyn LinearSolver>,
     pub(super) watcher: Watcher<Epoch>,
-    pub(super) logarithms: Logarithms,
-    /// A multiple of the decay that Bayesian regularisation chooses.
-    pub(super) decay_strength: f64,
-    /// Whether training stops once the error has settled.
-    pub(super) settles: bool,
 }
 
 impl Mlp {
@@ -109,9 +103,6 @@ impl Mlp {
             start: None,
             solver: Arc::new(PureRust),
             watcher: Watcher::NONE,
-            logarithms: Logarithms::None,
-            decay_strength: 1.0,
-            settles: false,
         }
     }
 }

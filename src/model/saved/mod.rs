@@ -20,7 +20,7 @@ use crate::slab::Slab;
 use crate::{Error, Result};
 
 const FORMAT: &str = "emishield-model";
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 
 /// Any of the crate's models, as the model file holds it. It reloads to the same bits.
 ///

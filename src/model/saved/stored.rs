@@ -1,4 +1,4 @@
-//! What a model file holds. Version 2 only adds to version 1, so one set of types reads both.
+//! What a model file holds. Each version only adds to the last, so one set of types reads them all.
 //! `tests/fixtures` has a file of every kind.
 //!
 //! Every model is rebuilt through its checking constructor.

@@ -26,10 +26,8 @@ pub enum Damping {
 #[derive(Clone, Debug)]
 pub(crate) enum Decay {
     None,
-    /// One decay for all, α/β, set each epoch by MacKay's evidence rule and multiplied by `strength`.
-    Evidence {
-        strength: f64,
-    },
+    /// One decay for all, α/β, set each epoch by MacKay's evidence rule.
+    Evidence,
 }
 
 pub(crate) struct Lm<'a> {
@@ -50,7 +48,6 @@ pub(crate) struct Lm<'a> {
 }
 
 struct Evidence {
-    strength: f64,
     epochs: usize,
     effective_parameters: f64,
 }
@@ -66,10 +63,10 @@ impl<'a> Lm<'a> {
         let zeros = || vec![0.0; parameters];
         let (mu, decay, evidence) = match decay {
             Decay::None => (1e-3, zeros(), None),
-            Decay::Evidence { strength } => (
+            Decay::Evidence => (
                 5e-3,
                 vec![0.01; parameters],
-                Some(Evidence { strength, epochs: 0, effective_parameters: parameters as f64 }),
+                Some(Evidence { epochs: 0, effective_parameters: parameters as f64 }),
             ),
         };
         let gram = Array2::zeros((parameters, parameters));
@@ -109,8 +106,7 @@ impl<'a> Lm<'a> {
             return;
         }
         let gamma = (x.len() as f64 - dot(&self.decay, &self.change)).max(1.0);
-        let decay = evidence.strength * gamma * self.cost
-            / ((self.problem.len() as f64 - gamma).max(1.0) * dot(x, x));
+        let decay = gamma * self.cost / ((self.problem.len() as f64 - gamma).max(1.0) * dot(x, x));
         evidence.effective_parameters = gamma;
         if decay.is_finite() {
             self.decay.fill(decay.clamp(1e-12, 1e6));

@@ -1,26 +1,42 @@
 //! Training the physical learner: from rows to a posterior, its scores and its domain.
+//!
+//! The method is Bayesian model averaging over nested Laplace approximations. `search` lists the
+//! structures, `mode` finds each one's mode and evidence, `sample` draws from those that matter with
+//! `chain`, `average` puts the draws together, and `verdict` checks the result. All of them work on the
+//! Gaussian model in `linearized`.
 
+mod average;
+#[cfg(test)]
+mod calibration;
 mod chain;
+mod diagnostics;
+mod features;
 mod gram;
-mod laws;
 mod linearized;
+mod mode;
 mod prior;
+mod problem;
 mod readings;
 mod report;
 mod sample;
-mod sizes;
-mod state;
+mod scales;
+mod search;
+mod start;
+mod structure;
 mod verdict;
 
+use average::Average;
+pub use diagnostics::{Diagnostics, Structure};
 pub use report::SlabReport;
-use sample::Sampled;
 
+use super::layout::Layout;
 use super::properties::Relaxation;
-use super::{Body, Posterior, Slab};
+use super::{Body, Slab};
 use crate::Result;
-use crate::dataset::{Checked, Dataset, Grouping, Samples, count_labels};
+use crate::dataset::{Checked, Dataset, Samples, count_labels};
 use crate::error::ensure;
 use crate::gp::train::Screened;
+use crate::measurement::Quantity;
 use crate::model::Estimates;
 use crate::model::{Domain, Fit, Fitted, Predict};
 use crate::physics::Fixture;
@@ -76,21 +92,14 @@ impl Fit for SlabTrainer {
 /// A trained [`Slab`], with its held-out predictions.
 pub(crate) struct Physical {
     pub(crate) model: Slab,
-    pub(crate) posterior: Posterior,
     pub(crate) report: SlabReport,
     pub(crate) new_mixes: Estimates,
-    new_sources: Option<Estimates>,
 }
 
 impl Physical {
-    /// The predictions with whole mixes, or whole sources, held out.
-    pub(crate) fn held_out(&self, grouping: Grouping) -> Option<&Estimates> {
-        if grouping == Grouping::Source { self.new_sources.as_ref() } else { Some(&self.new_mixes) }
-    }
-
     /// Whether the physical learner can take the data.
     pub(crate) fn check(data: &Dataset) -> Result<()> {
-        sample::check(&Checked::new(data)?)?;
+        check_rows(&Checked::new(data)?)?;
         let specimens = data.count_specimens();
         ensure!(
             specimens >= 3,
@@ -102,33 +111,31 @@ impl Physical {
 
     pub(crate) fn fit(screened: &Screened, seed: u64, watcher: &Watcher<Progress>) -> Result<Self> {
         let data = &screened.data;
-        let sampled = Sampled::of(data, seed)?;
+        let average = Average::of(data, seed)?;
         let by_mix = screened.by_mix(seed)?;
         let mixes = count_labels(&by_mix.labels);
-        let new_mixes = sampled.held_out(&by_mix, mixes, watcher)?;
+        let new_mixes = average.held_out(&by_mix, watcher)?;
         let by_source = screened.by_source(seed)?;
         let new_sources =
-            by_source.as_ref().map(|folds| sampled.held_out(folds, mixes, watcher)).transpose()?;
+            by_source.as_ref().map(|folds| average.held_out(folds, watcher)).transpose()?;
 
-        let Sampled { posterior, variances, .. } = sampled;
-        let mut faults = verdict::faults(&posterior, variances, data);
-        let mut rival = screened.learnt.held_out_quickly(&by_mix, &Watcher::NONE)?;
-        if verdict::is_beaten(&by_mix, &new_mixes, &rival)? {
-            // The quick form flatters the rival, so it must win a fair trial too, on the widest folds.
-            rival = screened.learnt.held_out(&by_mix, seed, watcher)?;
-            let wins = match by_source.as_ref().zip(new_sources.as_ref()) {
-                Some((folds, own)) => verdict::is_beaten(
-                    folds,
-                    own,
-                    &screened.learnt.held_out(folds, seed, watcher)?,
-                )?,
-                None => verdict::is_beaten(&by_mix, &new_mixes, &rival)?,
-            };
-            faults
-                .extend(wins.then(|| "a Gaussian process without physics does better".to_owned()));
-        }
+        let Average { posterior, mode, sources, variances, diagnostics, .. } = average;
+        let mut faults = verdict::faults(&posterior.layout, &mode, data, &sources);
+        let rival = screened.learnt.held_out(&by_mix, seed, watcher)?;
+        // The widest folds decide.
+        let is_beaten = match by_source.as_ref().zip(new_sources.as_ref()) {
+            Some((folds, formula)) => verdict::is_beaten(
+                folds,
+                formula,
+                &screened.learnt.held_out(folds, seed, watcher)?,
+            )?,
+            None => verdict::is_beaten(&by_mix, &new_mixes, &rival)?,
+        };
+        faults
+            .extend(is_beaten.then(|| "a Gaussian process without physics does better".to_owned()));
         let describes_data = faults.is_empty();
         let physics = posterior.typical.physics;
+        let ceiling_db = posterior.typical.ceiling_db(&posterior.layout, data.row(0));
         let thickness = posterior.layout.thickness;
 
         let mut notes = screened.notes.clone();
@@ -137,21 +144,24 @@ impl Physical {
         } else if thickness.measured.half_width < 0.1 {
             notes.push("the specimens have one thickness, so nothing here tests the formula's answer for another.".to_owned());
         }
-        if let Some(ceiling_db) = physics.ceiling_db.filter(|_| describes_data) {
+        if let Some(ceiling_db) = ceiling_db.filter(|_| describes_data) {
             notes.push(format!(
                 "the SE levels off near {} dB, as leakage or a noise floor would make it, so the model promises no more.",
                 text::statistic(ceiling_db)
             ));
         }
 
+        if !diagnostics.has_converged {
+            notes.push("the posterior did not converge, so its intervals may be too narrow. More specimens usually mend that.".to_owned());
+        }
         notes.extend(note_of_band(data));
 
-        let domain = domain(data, thickness.input, describes_data)?;
+        let domain = domain(data, &posterior.layout, describes_data)?;
         let thickness_range = domain.ranges[thickness.input];
         let model = Slab::from_parts(
             data.schema().clone(),
             domain,
-            Body::Posterior { posterior: posterior.clone(), describes_data },
+            Body::Posterior { posterior, describes_data },
         )?;
         let report = SlabReport {
             specimens: data.count_specimens(),
@@ -163,11 +173,12 @@ impl Physical {
             scatter: Scatter::new(data, variances),
             describes_data,
             is_magnetic: physics.relaxation == Relaxation::Magnetic,
-            ceiling_db: physics.ceiling_db,
+            ceiling_db,
+            diagnostics,
             thickness_range,
             notes,
         };
-        Ok(Self { model, posterior, report, new_mixes, new_sources })
+        Ok(Self { model, report, new_mixes })
     }
 }
 
@@ -182,14 +193,52 @@ fn note_of_band(data: &Dataset) -> Option<String> {
     ))
 }
 
-/// A formula that describes the data needs only the ranges of the mix, as its intervals say the rest.
-fn domain(data: &Dataset, thickness: usize, describes_data: bool) -> Result<Domain> {
+/// A formula that describes the data answers for other thicknesses, and its intervals widen in any gap.
+fn domain(data: &Dataset, layout: &Layout, describes_data: bool) -> Result<Domain> {
     if !describes_data {
         return Domain::of_a_posterior(data);
     }
     let checked = Checked::new(data)?;
+    let thickness = layout.thickness.input;
     let [thinnest, thickest] = checked.spans[thickness];
     Domain::box_of(&checked)
+        .held_to_what_was_tried(&checked, &[thickness, layout.frequency.input])
         .with_range(thickness, [thinnest / THICKNESS_REACH, thickest * THICKNESS_REACH])
         .with_output_range(f64::MIN..=f64::MAX)
+}
+
+fn check_rows(data: &Checked<'_>) -> Result<()> {
+    let schema = data.schema;
+    let positive = [schema.thickness_in_m()?.0, schema.frequency_in_hz()?.0];
+    ensure!(
+        schema.target().could_be_in("dB"),
+        InvalidData,
+        "the slab formula gives SE in dB, and {} is in another unit",
+        text::quoted(schema.target().name())
+    );
+    ensure!(
+        Quantity::of_column(schema.target()).is_none_or(|quantity| quantity == Quantity::SeTotal),
+        InvalidData,
+        "the slab formula gives the total SE, and {} is another quantity",
+        text::quoted(schema.target().name())
+    );
+    for (number, row) in (1..).zip(data.rows()) {
+        for input in positive {
+            ensure!(
+                row[input] > 0.0,
+                InvalidData,
+                "row {number}: the slab formula needs {} above 0",
+                schema.inputs()[input].name()
+            );
+        }
+        if let Some(input) = schema.conductivity() {
+            ensure!(
+                row[input] >= 0.0,
+                InvalidData,
+                "row {number}: {} is negative",
+                schema.inputs()[input].name()
+            );
+        }
+    }
+    Ok(())
 }

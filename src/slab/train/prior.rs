@@ -1,11 +1,10 @@
 //! What is believed before any specimen is seen.
 //!
-//! Each size below is the median of a log-normal prior, so the data can overrule it. They are the same
-//! for a film as for a wall, because they are sizes of logarithms, or of dB.
+//! Every weight is normal about 0, and its standard deviation is log-normal, so the data can overrule
+//! it. The priors are the same for a film as for a wall, because they are of logarithms, or of dB.
+//! `cargo bench --bench laboratories` shows what a change to one of them does.
 
-use std::ops::Range;
-
-use super::laws::Laws;
+use super::scales::{LogNormal, Scales};
 use crate::Result;
 use crate::dataset::Checked;
 use crate::error::ensure;
@@ -15,217 +14,143 @@ use crate::slab::terms::{Amount, Shape, Term, Terms};
 use crate::util::limits;
 use crate::util::span::is_constant;
 
-/// A standard deviation that is itself uncertain.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Size {
-    pub(super) median: f64,
-    /// The standard deviation of its logarithm.
-    pub(super) width: f64,
-}
-
-impl Size {
-    const fn about(median: f64) -> Self {
-        Self { median, width: 1.0 }
-    }
-
-    const fn nearly(median: f64) -> Self {
-        Self { median, width: 0.3 }
-    }
-
-    pub(super) fn log_density(self, value: f64) -> f64 {
-        -0.5 * ((value / self.median).ln() / self.width).powi(2)
-    }
-}
-
-/// How the weights of one property are expected to depend on the mix. A size of 0 has no weights.
+/// The standard deviations of one property's weights. One of 0 means that there are no such weights.
+#[derive(Clone, Copy)]
 struct Expected {
     property: usize,
-    constant: Size,
-    /// Across half an amount's range.
+    constant: LogNormal,
+    /// Across half of a numeric input's range.
     slope: f64,
-    bend: f64,
-    /// The number of cosines in a bend.
+    /// The number of cosines by which it may bend away from that slope.
     bends: u8,
-    product: f64,
-    /// Between levels of a category.
+    /// Between the levels of a category.
     level: f64,
 }
 
-impl Expected {
-    const fn constant(property: usize, constant: Size) -> Self {
-        Self { property, constant, slope: 0.0, bend: 0.0, bends: 0, product: 0.0, level: 0.0 }
-    }
-
-    fn all(is_measured: bool, relaxation: Relaxation) -> Vec<Self> {
-        let constant = Self::constant;
-        let conductivity =
-            if is_measured { Size { median: 0.4, width: 0.8 } } else { Size::nearly(4.0) };
-        let mut all = vec![
-            Self {
-                slope: 0.4,
-                bend: 0.06,
-                bends: 6,
-                product: 0.02,
-                level: 1.5,
-                ..constant(CONDUCTIVITY, conductivity)
-            },
-            Self {
-                slope: 0.15,
-                bend: 0.06,
-                bends: 3,
-                product: 0.03,
-                level: 0.6,
-                ..constant(PERMITTIVITY, Size::nearly(1.0))
-            },
-            Self {
-                slope: 0.05,
-                bend: 0.05,
-                bends: 4,
-                level: 0.3,
-                ..constant(OFFSET, Size::about(0.2))
-            },
-            Self { slope: 0.03, level: 0.1, ..constant(RIPPLE, Size::about(0.08)) },
-            Self {
-                slope: 0.015,
-                level: 0.15,
-                ..constant(CONDUCTIVITY_BY_FREQUENCY, Size::about(0.1))
-            },
-            Self { level: 0.03, ..constant(CONDUCTIVITY_CURVATURE, Size::about(0.015)) },
-            Self {
-                level: 0.05,
-                ..constant(CONDUCTIVITY_BY_THICKNESS, Size { median: 0.15, width: 0.6 })
-            },
-            constant(PERMITTIVITY_BY_FREQUENCY, Size::about(0.03)),
-            Self { slope: 0.04, ..constant(OFFSET_BY_THICKNESS, Size::about(0.08)) },
-            constant(OFFSET_CURVATURE, Size::about(0.03)),
-        ];
-        // A measured conductivity already holds what the mix and the thickness do to it.
-        let of_conductivity = [CONDUCTIVITY, CONDUCTIVITY_BY_THICKNESS];
-        for own in
-            all.iter_mut().filter(|own| is_measured && of_conductivity.contains(&own.property))
-        {
-            for size in [
-                &mut own.constant.median,
-                &mut own.slope,
-                &mut own.bend,
-                &mut own.product,
-                &mut own.level,
-            ] {
-                *size *= 0.05;
-            }
-        }
-        if relaxation != Relaxation::None {
-            all.push(Self {
-                slope: 0.4,
-                bend: 0.06,
-                bends: 2,
-                level: 1.0,
-                ..constant(RELAXATION_STRENGTH, Size::nearly(1.2))
-            });
-            all.push(Self { slope: 0.05, ..constant(RELAXATION_FREQUENCY, Size::nearly(1.2)) });
-        }
-        all
-    }
+const fn expect(
+    property: usize,
+    constant: LogNormal,
+    slope: f64,
+    bends: u8,
+    level: f64,
+) -> Expected {
+    Expected { property, constant, slope, bends, level }
 }
 
-/// The ripple that every specimen shares, as a fixture's own mismatch gives.
-const SHARED_RIPPLE_DB: Size = Size::about(0.08);
-/// The departure of ln σ from a smooth curve in frequency, as a relaxation gives.
-const SHARED_DISPERSION: Size = Size { median: 0.04, width: 1.6 };
+const MATERIAL: [Expected; 10] = [
+    expect(CONDUCTIVITY, LogNormal::exactly(4.0), 0.2, 5, 1.2),
+    expect(PERMITTIVITY, LogNormal::exactly(1.0), 0.25, 3, 0.4),
+    expect(OFFSET, LogNormal::exactly(0.3), 0.07, 3, 0.3),
+    expect(RIPPLE, LogNormal::exactly(0.12), 0.03, 0, 0.1),
+    expect(CONDUCTIVITY_BY_FREQUENCY, LogNormal::about(0.1), 0.015, 0, 0.15),
+    expect(CONDUCTIVITY_CURVATURE, LogNormal::about(0.015), 0.0, 0, 0.03),
+    expect(CONDUCTIVITY_BY_THICKNESS, LogNormal::new(0.25, 0.5), 0.0, 0, 0.05),
+    expect(PERMITTIVITY_BY_FREQUENCY, LogNormal::about(0.03), 0.0, 0, 0.0),
+    expect(OFFSET_BY_THICKNESS, LogNormal::about(0.08), 0.04, 0, 0.0),
+    expect(OFFSET_CURVATURE, LogNormal::about(0.03), 0.0, 0, 0.0),
+];
+const RELAXATION: [Expected; 2] = [
+    expect(RELAXATION_STRENGTH, LogNormal::exactly(1.2), 0.3, 2, 1.0),
+    expect(RELAXATION_FREQUENCY, LogNormal::exactly(1.2), 0.05, 0, 0.0),
+];
+/// A bend, and a product of two inputs, as shares of a slope.
+const BEND: f64 = 0.35;
+const PRODUCT: f64 = 0.7;
+/// The standard deviation of the logarithm of an input's relevance, which scales all its weights.
+const RELEVANCE: f64 = 1.0;
+/// What is left to the mix and the thickness once the conductivity is measured, as a share.
+const LEFT_BY_A_MEASUREMENT: f64 = 0.03;
+/// The ripple that every specimen shares, as a fixture's mismatch gives.
+const SHARED_RIPPLE_DB: LogNormal = LogNormal::about(0.08);
+/// The departure of ln σ from a smooth curve in frequency.
+const SHARED_DISPERSION: LogNormal = LogNormal::new(0.04, 1.6);
+/// How far a leak's SE is from the highest that was measured. One far above would have left no mark.
+const LEAK_DB: LogNormal = LogNormal::exactly(3.0);
 /// How one laboratory differs from another: in its material, and by an offset in dB.
-pub(super) const SOURCES: [(usize, Size); 2] =
-    [(CONDUCTIVITY, Size { median: 0.05, width: 1.5 }), (OFFSET, Size { median: 2.0, width: 1.1 })];
+pub(super) const SOURCES: [(usize, LogNormal); 2] =
+    [(CONDUCTIVITY, LogNormal::new(0.05, 1.5)), (OFFSET, LogNormal::about(2.0))];
 /// What they may all be off by together, as published results tend to be.
-const SHARED_BIAS_DB: Size = Size { median: 2.0, width: 1.3 };
-/// Past this many amounts, their products and their finer bends say too little to be worth their time.
-const FEW_AMOUNTS: usize = 10;
+const SHARED_BIAS_DB: LogNormal = LogNormal::new(2.0, 1.3);
+/// Past this many numeric inputs, their products and their finer bends say too little to be worth their time.
+const FEW_INPUTS: usize = 10;
 
-/// The sizes of the scatter among mixes, and among specimens: in ln σ, in ln(ε′ - 1), in dB and in each ripple.
-pub(super) fn scatter() -> [Size; 4] {
-    [
-        Size { median: 0.015, width: 1.3 },
-        Size { median: 0.01, width: 1.2 },
-        Size { median: 0.45, width: 1.3 },
-        Size { median: 0.04, width: 1.4 },
-    ]
-}
-/// The scatter among the points of a sweep, in dB.
-pub(super) const POINT_DB: Size = Size { median: 0.2, width: 1.3 };
-/// The same as a share of the SE.
-pub(super) const POINT_SHARE: Size = Size { median: 0.004, width: 1.3 };
+/// The scatter among mixes, and among specimens: in ln σ, in ln(ε′ - 1), in dB and in each ripple.
+const SCATTER: [LogNormal; 4] = [
+    LogNormal::new(0.04, 1.3),
+    LogNormal::new(0.015, 1.3),
+    LogNormal::new(0.4, 1.3),
+    LogNormal::new(0.04, 1.3),
+];
+/// Batches differ more in ln σ than replicates do, as a filler disperses differently each time.
+const BATCH_CONDUCTIVITY: LogNormal = LogNormal::new(0.1, 1.3);
+/// The scatter among the points of a sweep: in dB, and as a share of the SE.
+const POINT: [LogNormal; 2] = [LogNormal::new(0.2, 1.3), LogNormal::new(0.004, 1.3)];
 
-/// Weights that share a standard deviation.
-#[derive(Clone, Debug)]
-pub(super) struct Family {
-    pub(super) weights: Range<usize>,
-    pub(super) size: Size,
-}
-
-/// The weights and their priors. After those of the layout's terms come those of each source.
-#[derive(Clone, Debug)]
+/// The weights and their priors. Those of the sources come first, then those of the layout's terms.
 pub(super) struct Prior {
     pub(super) layout: Layout,
-    pub(super) relaxation: Relaxation,
-    pub(super) families: Vec<Family>,
     /// The property that each weight belongs to.
     pub(super) properties: Vec<usize>,
-    pub(super) laws: Laws,
+    pub(super) scales: Scales,
+    /// The number of sources that have weights.
+    pub(super) sources: usize,
+    /// The number of weights that are not a relaxation's, which are last.
+    pub(super) without_relaxation: usize,
+    /// The categories that vary, each with the levels that occur.
+    pub(super) categories: Vec<(usize, Vec<usize>)>,
 }
 
 impl Prior {
-    pub(super) fn new(data: &Checked<'_>, sources: usize, relaxation: Relaxation) -> Result<Self> {
-        let axis = |(input, unit): (usize, f64)| {
-            let [least, greatest] = data.spans[input].map(|end| (end * unit).ln());
-            let mean =
-                data.rows().map(|row| (row[input] * unit).ln()).sum::<f64>() / data.len() as f64;
-            Axis {
-                input,
-                unit,
-                measured: LogRange {
-                    mean,
-                    middle: least.midpoint(greatest),
-                    half_width: (greatest - least) / 2.0,
-                },
-            }
-        };
-        let thickness = axis(data.schema.thickness_in_m()?);
-        let frequency = axis(data.schema.frequency_in_hz()?);
+    pub(super) fn new(data: &Checked<'_>, sources: usize) -> Result<Self> {
+        let thickness = axis(data, data.schema.thickness_in_m()?);
+        let frequency = axis(data, data.schema.frequency_in_hz()?);
+        let measured = data.schema.conductivity_in_s_per_m().map(|(input, _)| input);
         let of_the_mix = (0..data.spans.len()).filter(|&input| {
             let [least, greatest] = data.spans[input];
-            input != thickness.input && input != frequency.input && !is_constant(least, greatest)
+            ![Some(thickness.input), Some(frequency.input), measured].contains(&Some(input))
+                && !is_constant(least, greatest)
         });
-        let (categories, amounts): (Vec<_>, Vec<_>) =
+        let (categories, numeric): (Vec<_>, Vec<_>) =
             of_the_mix.partition(|&input| data.schema.inputs()[input].is_one_hot());
-        let amounts: Vec<_> =
-            amounts.into_iter().map(|input| amount(input, data.spans[input])).collect();
-
-        let mut prior = Self {
-            laws: Laws::new(data, &amounts),
-            layout: Layout { thickness, frequency, terms: Terms { amounts, terms: vec![] } },
-            relaxation,
-            families: vec![],
-            properties: vec![],
+        let with_levels = |input: usize| {
+            let seen = &data.levels_seen[input];
+            (input, (0..seen.len()).filter(|&level| seen[level]).collect())
         };
-        for expected in Expected::all(prior.laws.measured().is_some(), relaxation) {
-            prior.add_property(&expected, &categories, data);
+        let amounts = numeric.iter().map(|&input| amount(input, data.spans[input])).collect();
+        let mut among_mixes = SCATTER;
+        if measured.is_none() {
+            among_mixes[CONDUCTIVITY] = BATCH_CONDUCTIVITY;
         }
-        prior.add(
-            SHARED_RIPPLE_DB,
-            (RIPPLE + 1..RIPPLE + RIPPLES)
-                .map(|property| Term { property, shape: Shape::Constant }),
-        );
-        prior.add(
-            SHARED_DISPERSION,
-            (DISPERSION..COUNT).map(|property| Term { property, shape: Shape::Constant }),
-        );
-        if sources > 1 {
-            prior.add(SHARED_BIAS_DB, [Term { property: OFFSET, shape: Shape::Constant }]);
-            for (property, size) in SOURCES {
-                let first = prior.properties.len();
-                prior.properties.resize(first + sources, property);
-                prior.families.push(Family { weights: first..first + sources, size });
+        let mut prior = Self {
+            layout: Layout { thickness, frequency, terms: Terms { amounts, terms: vec![] } },
+            properties: vec![],
+            scales: Scales::new([&among_mixes[..], &SCATTER, &POINT].concat(), numeric.len()),
+            sources: if sources > 1 { sources } else { 0 },
+            without_relaxation: 0,
+            categories: categories.into_iter().map(with_levels).collect(),
+        };
+
+        for (property, scale) in SOURCES {
+            prior.properties.extend(vec![property; prior.sources]);
+            prior.scales.add_family(scale, vec![vec![]; prior.sources]);
+        }
+        for mut expected in MATERIAL {
+            if measured.is_some() {
+                expected = expected.given_the_conductivity();
             }
+            prior.add_property(expected);
         }
+        let constants = |properties: std::ops::Range<usize>| {
+            properties.map(|property| Term { property, shape: Shape::Constant })
+        };
+        prior.add(SHARED_RIPPLE_DB, constants(RIPPLE + 1..RIPPLE + RIPPLES));
+        prior.add(SHARED_DISPERSION, constants(DISPERSION..LEAK));
+        prior.add(LEAK_DB, constants(LEAK..LEAK + 1));
+        if prior.sources > 0 {
+            prior.add(SHARED_BIAS_DB, constants(OFFSET..OFFSET + 1));
+        }
+        prior.without_relaxation = prior.properties.len();
+        RELAXATION.into_iter().for_each(|expected| prior.add_property(expected));
         ensure!(
             prior.properties.len() <= limits::PHYSICAL_WEIGHTS,
             TooLarge,
@@ -236,58 +161,64 @@ impl Prior {
         Ok(prior)
     }
 
-    fn add_property(&mut self, expected: &Expected, categories: &[usize], data: &Checked<'_>) {
-        let term = |shape| Term { property: expected.property, shape };
-        self.add(expected.constant, [term(Shape::Constant)]);
+    /// The number of weights that come before those of the terms.
+    pub(super) fn source_weights(&self) -> usize {
+        SOURCES.len() * self.sources
+    }
+
+    fn add_property(&mut self, Expected { property, constant, slope, bends, level }: Expected) {
+        let term = |shape| Term { property, shape };
         let count = self.layout.terms.amounts.len();
-        // Among many amounts, each is less likely to matter.
-        let shared = |size: f64| Size::about(size / (count as f64 / 2.0).max(1.0).sqrt());
-        let bends = if count <= FEW_AMOUNTS { expected.bends } else { expected.bends / 2 };
-        // The formula itself says how SE follows a measured conductivity.
-        let measured = self
-            .layout
-            .terms
-            .amounts
-            .iter()
-            .position(|own| self.laws.measured() == Some(own.input));
-        for amount in (0..count).filter(|&amount| Some(amount) != measured) {
-            self.add(Size::about(expected.slope), [term(Shape::Slope { amount })]);
-            self.add(
-                shared(expected.bend),
-                (1..=bends).map(|order| term(Shape::Bend { amount, order })),
-            );
-        }
-        if count <= FEW_AMOUNTS {
+        self.add(constant, [term(Shape::Constant)]);
+        self.add(LogNormal::about(slope), (0..count).map(|amount| term(Shape::Slope { amount })));
+
+        // Among many inputs, each is less likely to matter in detail.
+        let detail = slope / (count as f64 / 2.0).max(1.0).sqrt();
+        let bends = if count <= FEW_INPUTS { bends } else { bends / 2 };
+        let bends_of = |amount| (1..=bends).map(move |order| term(Shape::Bend { amount, order }));
+        self.add(LogNormal::about(BEND * detail), (0..count).flat_map(bends_of));
+        if [CONDUCTIVITY, PERMITTIVITY].contains(&property) && count <= FEW_INPUTS {
             let pairs = (0..count).flat_map(|second| (0..second).map(move |first| [first, second]));
-            self.add(
-                Size::about(expected.product),
-                pairs.map(|amounts| term(Shape::Product { amounts })),
-            );
+            let products = pairs.map(|amounts| term(Shape::Product { amounts }));
+            self.add(LogNormal::about(PRODUCT * detail), products);
         }
-        for &input in categories {
-            let seen = data.levels_seen[input].iter().enumerate().filter(|(_, seen)| **seen);
-            self.add(
-                Size::about(expected.level),
-                seen.map(|(level, _)| term(Shape::Level { input, level })),
-            );
+        for (input, levels) in self.categories.clone() {
+            let terms = levels.into_iter().map(|level| term(Shape::Level { input, level }));
+            self.add(LogNormal::about(level), terms);
         }
     }
 
-    fn add(&mut self, size: Size, terms: impl IntoIterator<Item = Term>) {
-        let first = self.properties.len();
-        for term in terms.into_iter().filter(|_| size.median > 0.0) {
-            self.properties.push(term.property);
-            self.layout.terms.terms.push(term);
-        }
-        if self.properties.len() > first {
-            self.families.push(Family { weights: first..self.properties.len(), size });
-        }
+    /// Adds terms whose weights share a standard deviation, but for the relevance of their inputs.
+    fn add(&mut self, scale: LogNormal, terms: impl IntoIterator<Item = Term>) {
+        let terms: Vec<_> = terms.into_iter().filter(|_| scale.median > 0.0).collect();
+        let relevances = |term: &Term| match term.shape {
+            Shape::Constant | Shape::Level { .. } => vec![],
+            Shape::Slope { amount } | Shape::Bend { amount, .. } => vec![(amount, RELEVANCE)],
+            Shape::Product { amounts } => amounts.map(|amount| (amount, RELEVANCE)).to_vec(),
+        };
+        self.scales.add_family(scale, terms.iter().map(relevances).collect());
+        self.properties.extend(terms.iter().map(|term| term.property));
+        self.layout.terms.terms.extend(terms);
     }
+}
 
-    /// The number of sources that have weights.
-    pub(super) fn sources(&self) -> usize {
-        (self.properties.len() - self.layout.terms.terms.len()) / SOURCES.len()
+impl Expected {
+    /// A measured conductivity already holds what the mix and the thickness do to it.
+    fn given_the_conductivity(self) -> Self {
+        if ![CONDUCTIVITY, CONDUCTIVITY_BY_THICKNESS].contains(&self.property) {
+            return self;
+        }
+        let [constant, slope, level] =
+            [self.constant.median, self.slope, self.level].map(|all| all * LEFT_BY_A_MEASUREMENT);
+        Self { constant: LogNormal::about(constant), slope, level, ..self }
     }
+}
+
+fn axis(data: &Checked<'_>, (input, unit): (usize, f64)) -> Axis {
+    let [least, greatest] = data.spans[input].map(|end| (end * unit).ln());
+    let mean = data.rows().map(|row| (row[input] * unit).ln()).sum::<f64>() / data.len() as f64;
+    let half_width = (greatest - least) / 2.0;
+    Axis { input, unit, measured: LogRange { mean, middle: least.midpoint(greatest), half_width } }
 }
 
 fn amount(input: usize, [least, greatest]: [f64; 2]) -> Amount {

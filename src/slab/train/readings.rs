@@ -5,15 +5,18 @@
 
 use std::ops::Range;
 
+use super::features::Features;
 use super::prior::{Prior, SOURCES};
 use crate::dataset::{
     Budget, Dataset, Samples, alike_but_for, count_labels, number_in_order, rows_by_label,
 };
 use crate::numeric::kernel::Eight;
+use crate::slab::conduction::{Conduction, Conductions};
 use crate::slab::formula::Points;
+use crate::slab::properties::{Conditions, Materials};
 
 /// The points that stand for the sweeps. Past the most, each step of the sampler would be slow.
-const READ: Budget = Budget { points: 16, spare_rows: 400, most_rows: 20_000 };
+const READ: Budget = Budget { points: 24, spare_rows: 600, most_rows: 20_000 };
 /// More specimens than this hardly narrow the posterior of a few hundred weights.
 const MOST_SPECIMENS: usize = 1_000;
 
@@ -44,11 +47,10 @@ pub(super) struct Batches {
 pub(super) struct Readings {
     pub(super) batches: Vec<Batches>,
     pub(super) specimens: Vec<Specimens>,
-    /// What each weight multiplies, in all the batches: one weight after another.
-    values: Vec<Eight>,
+    /// Of all the prior's weights.
+    pub(super) features: Features,
     /// Whether scatter among batches can be told from that among specimens.
     pub(super) has_replicates: bool,
-    pub(super) highest_db: f64,
 }
 
 /// The rows of each specimen of a batch.
@@ -75,29 +77,29 @@ impl Readings {
             let places = rows_by_label(&number_in_order(rows.iter().map(specimen)));
             places.iter().map(|own| own.iter().map(|&place| rows[place]).collect()).collect()
         };
-        let labels = number_in_order((0..data.len()).map(|row| (source(row), mixes[row])));
+        let cast_together = data.mixes();
+        let batch = |row: usize| (source(row), mixes[row], cast_together[row]);
+        let labels = number_in_order((0..data.len()).map(batch));
         let mut batches: Vec<_> = rows_by_label(&labels).into_iter().map(into_specimens).collect();
         // Batches of one shape waste no lanes.
         batches.sort_by_key(|batch| (batch.len(), batch[0].len()));
 
         let values_of = |batch: &Batch| {
-            let mut values = layout.terms.values(data.row(batch[0][0]));
-            for _ in SOURCES {
-                values
-                    .extend((0..prior.sources()).map(|own| f64::from(own == source(batch[0][0]))));
-            }
-            values
+            let is_from = |other: usize| f64::from(other == source(batch[0][0]));
+            let sources = Vec::from_iter((0..prior.sources).map(is_from)).repeat(SOURCES.len());
+            [sources, layout.terms.values(data.row(batch[0][0]))].concat()
         };
         let values: Vec<_> = batches.iter().map(values_of).collect();
-        let of_weight = |weight: usize| {
-            values.chunks(8).map(move |own| Eight::of_each(own, |values| values[weight]))
-        };
+        let mut features = Features::new(batches.len().div_ceil(8));
+        for (weight, &property) in prior.properties.iter().enumerate() {
+            let of_eight = |eight| Eight::of_each(eight, |values: &Vec<f64>| values[weight]);
+            features.push(property, values.chunks(8).map(of_eight));
+        }
         let mut readings = Self {
             batches: vec![],
             specimens: vec![],
-            values: (0..prior.properties.len()).flat_map(of_weight).collect(),
+            features,
             has_replicates: batches.iter().any(|batch| batch.len() > 1),
-            highest_db: data.targets().fold(0.0, |highest, se_db| se_db.max(highest)),
         };
         for batches in batches.chunks(8) {
             let first = readings.specimens.len();
@@ -115,10 +117,12 @@ impl Readings {
         readings
     }
 
-    /// What a weight multiplies in each eight batches.
-    #[inline(always)]
-    pub(super) fn values(&self, weight: usize) -> &[Eight] {
-        &self.values[weight * self.batches.len()..][..self.batches.len()]
+    /// What a law of conduction adds to each batch's ln σ.
+    pub(super) fn log_conductivities(&self, law: Conduction) -> Vec<Eight> {
+        let law = Conductions::of(&[law]);
+        let of_batches =
+            |batches: &Batches| law.log_conductivities(|lane, input| batches.inputs[input][lane]);
+        self.batches.iter().map(of_batches).collect()
     }
 
     /// The mean over the specimens of what is given for each eight.
@@ -128,14 +132,23 @@ impl Readings {
         sums.sum::<f64>() / self.count_specimens() as f64
     }
 
-    pub(super) fn count_specimens(&self) -> usize {
+    fn count_specimens(&self) -> usize {
         self.specimens.iter().map(|own| own.is_real().sum() as usize).sum()
     }
 }
 
 impl Specimens {
+    /// The sums of the residuals and of their squares, for specimens with these properties.
+    pub(super) fn residuals(&self, at: &Materials, conditions: &Conditions) -> [Eight; 2] {
+        self.readings.iter().fold([Eight::ZERO; 2], |[sum, squares], reading| {
+            let se_db = reading.points.shielding(at, conditions).se_db;
+            let residual = (reading.se_db - se_db) * reading.present;
+            [sum + residual, squares + residual * residual]
+        })
+    }
+
     /// 1 in the lanes that hold a specimen.
-    fn is_real(&self) -> Eight {
+    pub(super) fn is_real(&self) -> Eight {
         self.count.map(|count| count.min(1.0))
     }
 

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::Diagnostics;
 use crate::metrics::Scores;
 use crate::util::text;
 use crate::validation::{Scatter, held_out_table};
@@ -32,6 +33,8 @@ pub struct SlabReport {
     pub is_magnetic: bool,
     /// The SE that leakage or the noise floor lets no specimen pass, if the data shows one.
     pub ceiling_db: Option<f64>,
+    /// What the posterior averages over, and whether it converged.
+    pub diagnostics: Diagnostics,
     /// The thicknesses for which the model answers, in that input's unit.
     pub thickness_range: [f64; 2],
     /// Cautions for the reader, such as the rows that were set aside.
@@ -45,6 +48,7 @@ impl fmt::Display for SlabReport {
             "Slab formula with a learnt material, on {} specimens of {} mixes",
             self.specimens, self.mixes
         )?;
+        self.diagnostics.fmt(f)?;
         held_out_table(crate::dataset::Grouping::Mix, self.held_out, self.new_source).fmt(f)?;
         let [training, process] = [self.training.rmse, self.process_rmse].map(text::statistic);
         writeln!(

@@ -67,11 +67,6 @@ impl<'a, S: Simd, const LEN: usize> Lower<'a, S, LEN> {
         Self { simd, extent, pivots, bands }
     }
 
-    /// ln |L·Lᵀ|.
-    pub(super) fn log_determinant(&self) -> f64 {
-        -2.0 * self.pivots.as_flattened().iter().map(|pivot| pivot.ln()).sum::<f64>()
-    }
-
     /// A band's blocks, up to the one on the diagonal.
     #[inline(always)]
     fn blocks(&self, band: usize) -> &[Block<LEN>] {
