@@ -25,6 +25,7 @@ mod physics;
 mod published;
 mod readers;
 mod regression;
+mod simulator;
 mod slab;
 mod solvers;
 mod support;

@@ -1,12 +1,15 @@
 //! Data and helpers that the tests share.
 
-use std::f64::consts::TAU;
 use std::fmt::Debug;
 use std::path::PathBuf;
 
 use emishield::prelude::*;
 use num_complex::Complex64;
 use proptest::test_runner::{Config, RngSeed};
+
+use crate::simulator::formulas::Wave;
+pub(crate) use crate::simulator::formulas::{Holder, band};
+use crate::simulator::{Laboratory, catalogue};
 
 pub(crate) const MORTAR: &str = include_str!("../../data/simulated/mortar.csv");
 pub(crate) const TEXTILE: &str = include_str!("../../data/simulated/textile.csv");
@@ -92,13 +95,7 @@ pub(crate) fn slab_db(
     thickness_mm: f64,
     ghz: f64,
 ) -> f64 {
-    let index =
-        (permittivity - Complex64::I * conductivity / (TAU * ghz * 8.854_187_812_8e-3)).sqrt();
-    let (gamma, pass) = (
-        (1.0 - index) / (1.0 + index),
-        (-Complex64::I * index * TAU * ghz * thickness_mm / 299.792_458).exp(),
-    );
-    -20.0 * ((1.0 - gamma * gamma) * pass / (1.0 - (gamma * pass).powi(2))).norm().log10()
+    Wave { ghz, cutoff_hz: 0.0 }.slab_db(permittivity, conductivity, thickness_mm)
 }
 
 /// The law that made the simulated mortar table, without its scatter.
@@ -176,37 +173,13 @@ pub(crate) fn table_case(name: &str) -> Table {
     Table::read(format!("tests/fixtures/tables/{name}")).unwrap()
 }
 
-/// A simulated slab in a holder, by the textbook's closed form.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Holder {
-    pub(crate) cutoff_hz: f64,
-    pub(crate) thickness_m: f64,
-    /// The empty line on each side.
-    pub(crate) lines_m: [f64; 2],
+/// The simulated laboratory of this name.
+pub(crate) fn laboratory(name: &str) -> Laboratory {
+    let [laboratory] = &catalogue::select(name)[..] else { panic!("{name} is no laboratory") };
+    laboratory.clone()
 }
 
 impl Holder {
-    /// S11, S21, S12 and S22.
-    pub(crate) fn scattering(
-        self,
-        hz: f64,
-        permittivity: Complex64,
-        permeability: Complex64,
-    ) -> [Complex64; 4] {
-        let propagation = |product: Complex64| {
-            Complex64::I * TAU / 299_792_458.0 * (product * hz * hz - self.cutoff_hz.powi(2)).sqrt()
-        };
-        let (line, inside) =
-            (propagation(Complex64::ONE), propagation(permittivity * permeability));
-        let at_face = (permeability * line - inside) / (permeability * line + inside);
-        let pass = (-inside * self.thickness_m).exp();
-        let echoes = 1.0 - (at_face * pass).powi(2);
-        let [first, second] = self.lines_m.map(|metres| (-line * metres).exp());
-        let reflection = at_face * (1.0 - pass * pass) / echoes;
-        let transmission = pass * (1.0 - at_face * at_face) / echoes * first * second;
-        [reflection * first * first, transmission, transmission, reflection * second * second]
-    }
-
     /// A Touchstone file, with normal noise of this size in each part of each S-parameter.
     pub(crate) fn touchstone(
         self,
@@ -231,9 +204,4 @@ impl Holder {
         "# Hz S RI R 50\n".to_owned()
             + &frequencies_hz.iter().enumerate().map(line).collect::<String>()
     }
-}
-
-/// So many frequencies from the first to the last.
-pub(crate) fn band([first, last]: [f64; 2], points: usize) -> Vec<f64> {
-    (0..points).map(|point| first + (last - first) * point as f64 / (points - 1) as f64).collect()
 }
