@@ -7,6 +7,7 @@ use emishield::ndarray::{Array2, Axis, array};
 use emishield::prelude::*;
 use rayon::prelude::*;
 
+use crate::simulator::{Laboratory, Mix, Random, named};
 use crate::support::*;
 
 fn hill([a, b]: [f64; 2]) -> f64 {
@@ -161,118 +162,77 @@ fn it_finds_as_many_of_the_best_recipes_as_expected_improvement_does() {
     assert!(mean("conductivity", 1.0) + mean("nanoparticles", -1.0) >= 12.95);
 }
 
-/// A simulated laboratory, whose mixes are a filler, a water-cement ratio and a thickness.
-struct Laboratory {
-    conductivity: fn(f64) -> f64,
-    scatter_db: f64,
+/// A row's filler, water-cement ratio and thickness.
+fn mix_of(row: &[f64]) -> Mix {
+    named! { filler_pct: row[0], water_cement: row[1], thickness_mm: row[2] }
 }
 
-impl Laboratory {
-    fn se_db(&self, mix: &[f64], ghz: f64) -> f64 {
-        slab_db(
-            (5.0 + 6.0 * mix[0]).into(),
-            (self.conductivity)(mix[0]) * (1.0 + 1.5 * (0.45 - mix[1])),
-            mix[2],
-            ghz,
-        )
-    }
-
-    fn worst_db(&self, mix: &[f64]) -> f64 {
-        band([1.0, 6.0], 41).into_iter().map(|ghz| self.se_db(mix, ghz)).fold(f64::MAX, f64::min)
-    }
-
-    fn schema() -> Schema {
-        Schema::new(["filler_pct", "water_cement", "thickness_mm", "frequency_ghz"], "se_db")
-            .unwrap()
-    }
-
-    fn learn(&self, mixes: &[Vec<f64>], seed: usize) -> (Dataset, Auto) {
-        let rows: Vec<_> = mixes
-            .iter()
-            .flat_map(|mix| [1.0, 1.5, 2.2, 3.3, 4.5, 6.0].map(|ghz| [mix[0], mix[1], mix[2], ghz]))
-            .collect();
-        let measured = |(row, mix): (usize, &[f64; 4])| {
-            self.se_db(mix, mix[3])
-                + self.scatter_db * gaussian(1000 * seed + row / 6)
-                + 0.2 * gaussian(1000 * seed + 100 + row)
-        };
-        let targets: Vec<_> = rows.iter().enumerate().map(measured).collect();
-        let data = Dataset::from_rows(Self::schema(), &rows, &targets)
-            .unwrap()
-            .with_groups((0..rows.len()).map(|row| row / 6))
-            .unwrap();
+/// The filler of the design, and its chance of passing: after six advised mixes, six spread ones, and twelve.
+fn campaigns(laboratory: &Laboratory, seed: usize) -> [[f64; 2]; 3] {
+    let learn = |rows: &[Vec<f64>]| {
+        let mixes: Vec<_> = rows.iter().map(|row| mix_of(row)).collect();
+        let data = laboratory.dataset(&laboratory.measure(&mixes, &mut Random::new(seed as u64)));
         let model = Auto::trainer().fit(&data).unwrap().model;
         (data, model)
-    }
-
-    /// The filler of the design, and its chance of passing: after six advised mixes, six spread ones, and twelve.
-    fn campaigns(&self, seed: usize) -> [[f64; 2]; 3] {
-        let required_db = self.worst_db(&[1.0, 0.45, 10.0]);
-        let requirement = Requirement::new(required_db, "filler_pct")
-            .band_hz(1e9..=6e9)
-            .fix("water_cement", 0.45)
+    };
+    let schema = laboratory.cast(0).schema().clone();
+    let required_db = laboratory.nominal_db(&laboratory.reference);
+    let requirement = Requirement::new(required_db, "filler_pct")
+        .band_hz(1e9..=6e9)
+        .fix("water_cement", 0.45)
+        .bound("thickness_mm", 5.0..=10.0);
+    let spread = |count| {
+        let next = Next::highest()
+            .bound("filler_pct", 0.1..=2.0)
+            .bound("water_cement", 0.35..=0.55)
             .bound("thickness_mm", 5.0..=10.0);
-        let spread = |count| {
-            let next = Next::highest()
-                .bound("filler_pct", 0.1..=2.0)
-                .bound("water_cement", 0.35..=0.55)
-                .bound("thickness_mm", 5.0..=10.0);
-            next.count(count)
-                .first_plan(&Self::schema())
-                .unwrap()
-                .into_iter()
-                .map(|mix| mix.row)
-                .collect::<Vec<_>>()
-        };
-        let drawn = |mix: usize, input: usize| noise(50_000 + 100 * seed + 3 * mix + input);
-        let first: Vec<_> = (0..4)
-            .map(|mix| {
-                vec![
-                    0.1 + 0.475 * (mix as f64 + 0.5 + 0.5 * drawn(mix, 0)),
-                    0.45 + 0.1 * drawn(mix, 1),
-                    [5.0, 7.5, 10.0][(mix + seed) % 3],
-                ]
-            })
-            .collect();
-        let mut advised = first.clone();
-        for _ in 0..2 {
-            let (data, model) = self.learn(&advised, seed);
-            let batch = Next::meeting(requirement.clone())
-                .bound("filler_pct", 0.1..=2.0)
-                .count(3)
-                .suggest(&model, &data)
-                .unwrap();
-            advised.extend(batch.into_iter().map(|mix| mix.row));
-        }
-        [advised, [first.clone(), spread(6)].concat(), [first, spread(12)].concat()].map(|mixes| {
-            let design = requirement.nearest(&self.learn(&mixes, seed).1).unwrap();
-            let spare = (self.worst_db(&design.row) - required_db) / self.scatter_db;
-            [design.cost, (0..2000).filter(|&draw| gaussian(draw) < spare).count() as f64 / 2000.0]
+        next.count(count)
+            .first_plan(&schema)
+            .unwrap()
+            .into_iter()
+            .map(|mix| mix.row)
+            .collect::<Vec<_>>()
+    };
+    let drawn = |mix: usize, input: usize| noise(50_000 + 100 * seed + 3 * mix + input);
+    let first: Vec<_> = (0..4)
+        .map(|mix| {
+            vec![
+                0.1 + 0.475 * (mix as f64 + 0.5 + 0.5 * drawn(mix, 0)),
+                0.45 + 0.1 * drawn(mix, 1),
+                [5.0, 7.5, 10.0][(mix + seed) % 3],
+            ]
         })
+        .collect();
+    let mut advised = first.clone();
+    for _ in 0..2 {
+        let (data, model) = learn(&advised);
+        let batch = Next::meeting(requirement.clone())
+            .bound("filler_pct", 0.1..=2.0)
+            .count(3)
+            .suggest(&model, &data)
+            .unwrap();
+        advised.extend(batch.into_iter().map(|mix| mix.row));
     }
+    [advised, [first.clone(), spread(6)].concat(), [first, spread(12)].concat()].map(|mixes| {
+        let design = requirement.nearest(&learn(&mixes).1).unwrap();
+        [
+            design.cost,
+            laboratory.pass_rate(
+                &mix_of(&design.row),
+                required_db,
+                &mut Random::new(!(seed as u64)),
+            ),
+        ]
+    })
 }
 
 #[test]
 #[ignore = "takes two minutes"]
 fn advised_specimens_give_a_cheaper_design_than_spread_ones() {
-    for (name, laboratory) in [
-        (
-            "smooth",
-            Laboratory {
-                conductivity: |filler| 0.05 + 4.0 * filler.powf(1.4) / (1.0 + 0.3 * filler),
-                scatter_db: 1.0,
-            },
-        ),
-        (
-            "percolation",
-            Laboratory {
-                conductivity: |filler| 0.02 + 9.0 * (filler - 0.8).max(0.0).powf(0.7),
-                scatter_db: 0.5,
-            },
-        ),
-    ] {
+    for name in ["smooth", "percolation"] {
+        let laboratory = Laboratory { replicates: 1, ..laboratory(name) };
         let outcomes: Vec<_> =
-            (0..20).into_par_iter().map(|seed| laboratory.campaigns(seed)).collect();
+            (0..20).into_par_iter().map(|seed| campaigns(&laboratory, seed)).collect();
         let mean = |plan: usize, figure: usize| {
             outcomes.iter().map(|own| own[plan][figure]).sum::<f64>() / 20.0
         };
