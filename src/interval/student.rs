@@ -13,12 +13,16 @@ use crate::numeric::distribution::student_quantile;
 pub(crate) struct Student {
     pub(super) scale: f64,
     pub(super) degrees_of_freedom: f64,
+    /// No scaled standard deviation is less than this. A curve that does not beat the mean on held-out
+    /// rows may only be following their scatter, so it must not look surer near them.
+    #[serde(default)]
+    pub(super) floor: f64,
 }
 
 impl Student {
     pub(crate) fn check(&self) -> Result<()> {
         ensure!(
-            self.scale >= 0.0 && self.degrees_of_freedom >= 1.0,
+            self.scale >= 0.0 && self.floor >= 0.0 && self.degrees_of_freedom >= 1.0,
             InvalidData,
             "the calibration of the intervals is not valid"
         );
@@ -40,8 +44,11 @@ impl Student {
     /// Turns standard deviations into the half-widths of intervals.
     pub(crate) fn widen(&self, level: f64, deviations: &mut [f64]) -> Result<()> {
         check_level(level)?;
-        let factor = self.scale * student_quantile(1.0 - level, self.degrees_of_freedom);
-        deviations.iter_mut().for_each(|deviation| *deviation *= factor);
+        let t = student_quantile(1.0 - level, self.degrees_of_freedom);
+        for deviation in deviations {
+            // Unlike `max`, this keeps a NaN.
+            *deviation = t * (self.scale * *deviation).clamp(self.floor, f64::INFINITY);
+        }
         Ok(())
     }
 }

@@ -83,15 +83,15 @@ impl Points {
     pub(super) fn constants(
         &self,
         materials: &Materials,
-        relaxation: Relaxation,
+        conditions: &Conditions,
     ) -> [[Complex64; 2]; 8] {
-        self.frequencies.constants(materials, &self.log_thickness, relaxation)
+        self.frequencies.constants(materials, &self.log_thickness, conditions)
     }
 
     pub(super) fn shielding(&self, materials: &Materials, conditions: &Conditions) -> Shielding {
         dispatch!(Level::new(), simd => {
-            let own = self.frequencies.response(simd, materials, &self.log_thickness, conditions.relaxation);
-            let slab_db = self.passage(&own).slab_db;
+            let own = self.frequencies.response(simd, materials, &self.log_thickness, conditions);
+            let slab_db = self.passage(&own, conditions).slab_db;
             let correction_db = self.misfit_db(materials).load(simd) - leak(slab_db, materials, conditions).db;
             Shielding { se_db: (slab_db + correction_db).into(), correction_db: correction_db.into() }
         })
@@ -106,8 +106,8 @@ impl Points {
     ) -> Eight {
         dispatch!(Level::new(), simd => {
             let relaxation = conditions.relaxation;
-            let own = self.frequencies.response(simd, materials, &self.log_thickness, relaxation);
-            let passage = self.passage(&own);
+            let own = self.frequencies.response(simd, materials, &self.log_thickness, conditions);
+            let passage = self.passage(&own, conditions);
             let leak = leak(passage.slab_db, materials, conditions);
             let [by_epsilon, by_mu] = passage.slopes(&own, leak.kept * DB_PER_NEPER);
 
@@ -153,11 +153,12 @@ impl Points {
     }
 
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    fn passage<S: Simd>(&self, own: &Response<S>) -> Passage<S> {
+    fn passage<S: Simd>(&self, own: &Response<S>, conditions: &Conditions) -> Passage<S> {
         let simd = own.conduction.simd;
         let product = own.permittivity * own.permeability;
         let index = Complex8 { re: product.re - self.sine_squared.load(simd), ..product }.sqrt();
-        let exponent = Complex8 { re: -index.im, im: index.re }.scale(self.phase.load(simd));
+        let exponent = Complex8 { re: -index.im, im: index.re }
+            .scale(self.phase.load(simd) * conditions.conducting_share());
         let round_trip = rotation(exponent.im * -2.0).scale(decay(exponent.re * 2.0));
         // For TM this is 1/z, which gives the same mismatch.
         let facing = if self.transverse_magnetic { own.permittivity } else { own.permeability };
@@ -254,9 +255,10 @@ mod tests {
             Incidence::Waveguide { cutoff_hz: 6.557e9 },
         ];
         cases(&incidences, |incidence, [hz, thickness_m], points, materials, relaxation| {
-            let own = points.shielding(materials, &Conditions { relaxation, ceilings_db: None });
+            let conditions = Conditions { relaxation, ..Conditions::PLAIN };
+            let own = points.shielding(materials, &conditions);
             for (lane, [epsilon, mu]) in
-                points.constants(materials, relaxation).into_iter().enumerate()
+                points.constants(materials, &conditions).into_iter().enumerate()
             {
                 let wave = Wave::new(hz[lane], incidence).unwrap().through_slab(
                     thickness_m[lane],
@@ -273,8 +275,10 @@ mod tests {
     fn its_slopes_agree_with_differences() {
         let incidences = [Incidence::Normal, Incidence::Waveguide { cutoff_hz: 6.557e9 }];
         cases(&incidences, |_, _, points, materials, relaxation| {
-            for ceilings_db in [None, Some(Eight::all(20.0))] {
-                let conditions = Conditions { relaxation, ceilings_db };
+            for (ceilings_db, is_sheet) in
+                [(None, false), (Some(Eight::all(20.0)), false), (None, true)]
+            {
+                let conditions = Conditions { relaxation, ceilings_db, is_sheet };
                 let mut slopes = [Eight::ZERO; COUNT];
                 let se_db = points.linearize(materials, &conditions, &mut slopes);
                 assert_relative_eq!(

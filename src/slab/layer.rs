@@ -43,10 +43,10 @@ impl<'a> LearntLayer<'a> {
     pub(crate) fn typical(&self, row: &[f64], incidence: Incidence) -> (Element, f64) {
         let Posterior { layout, typical, .. } = self.posterior;
         let point = layout.points(&[row], incidence);
-        let [[permittivity, permeability], ..] =
-            point.constants(&self.typical, typical.physics.relaxation);
-        let shielding = point.shielding(&self.typical, &Conditions::of(&[typical.physics]));
-        let thickness_m = layout.thickness.of(row);
+        let conditions = Conditions::of(&[typical.physics]);
+        let [[permittivity, permeability], ..] = point.constants(&self.typical, &conditions);
+        let shielding = point.shielding(&self.typical, &conditions);
+        let thickness_m = layout.thickness.of(row) * conditions.conducting_share();
         (Element::Slab { thickness_m, permittivity, permeability }, shielding.correction_db[0])
     }
 
@@ -62,10 +62,12 @@ impl<'a> LearntLayer<'a> {
         for ((materials, eight), (shielding, deviation_db)) in
             self.draws.iter().zip(draws.each.chunks(8)).zip(draws.at(&point, &self.draws))
         {
-            let constants = point.constants(materials, eight[0].physics.relaxation);
+            let conditions = Conditions::of(&[eight[0].physics]);
+            let thickness_m = layout.thickness.of(row) * conditions.conducting_share();
+            let constants = point.constants(materials, &conditions);
             outcomes.extend(constants.into_iter().enumerate().map(
                 |(lane, [permittivity, permeability])| Outcome {
-                    matrix: wave.slab(layout.thickness.of(row), permittivity, permeability),
+                    matrix: wave.slab(thickness_m, permittivity, permeability),
                     correction_db: shielding.correction_db[lane],
                     deviation_db: deviation_db[lane],
                 },

@@ -3,7 +3,7 @@
 use num_complex::Complex64;
 
 use super::posterior::Posterior;
-use super::properties::{CONDUCTIVITY, CONDUCTIVITY_BY_THICKNESS, LogRange, Physics};
+use super::properties::{CONDUCTIVITY, CONDUCTIVITY_BY_THICKNESS, Conditions, LogRange, Physics};
 use super::response::Frequencies;
 use crate::Result;
 use crate::error::ensure;
@@ -54,7 +54,7 @@ impl LearntMaterial {
         Ok(frequencies.constants(
             &std::array::from_fn(|place| Eight::all(*self.properties.get(place).unwrap_or(&0.0))),
             &Eight::ZERO,
-            self.physics.relaxation,
+            &Conditions::of(&[self.physics]),
         )[0])
     }
 }

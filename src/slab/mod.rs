@@ -100,6 +100,11 @@ impl Slab {
     pub fn material(&self, row: &[f64]) -> Result<LearntMaterial> {
         self.predict_one(row)?;
         let posterior = self.physical_posterior()?;
+        ensure!(
+            !posterior.typical.physics.is_sheet,
+            Declined,
+            "the specimens act as thin sheets, which have no bulk material; put the model in a `Wall` instead"
+        );
         let frequency = posterior.layout.frequency;
         Ok(LearntMaterial::new(
             posterior,

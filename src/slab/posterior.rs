@@ -77,9 +77,9 @@ impl Posterior {
                 && draw.flat_variance > 0.0
                 && draw.ripple_variance.min(draw.relative_variance) >= 0.0
         };
-        let have_one_relaxation = |draws: &[Draw]| {
-            draws.iter().all(|draw| draw.physics.relaxation == draws[0].physics.relaxation)
-        };
+        let kind = |draw: &Draw| (draw.physics.relaxation, draw.physics.is_sheet);
+        let are_of_one_kind =
+            |draws: &[Draw]| draws.iter().all(|draw| kind(draw) == kind(&draws[0]));
         let sound = (thickness.input, thickness.unit) == schema.thickness_in_m()?
             && (frequency.input, frequency.unit) == schema.frequency_in_hz()?
             && terms.fit(width)
@@ -87,7 +87,7 @@ impl Posterior {
             && typical.conductions.each.iter().all(|conduction| conduction.fits(width))
             && !draws.is_empty()
             && draws.len().is_multiple_of(8)
-            && draws.chunks(8).all(have_one_relaxation)
+            && draws.chunks(8).all(are_of_one_kind)
             && draws.iter().all(is_sound);
         ensure!(sound, InvalidData, "the material's posterior does not fit the schema");
         Ok(())

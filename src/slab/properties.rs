@@ -76,6 +76,10 @@ pub(super) struct Physics {
     pub(super) relaxation: Relaxation,
     /// The SE of the leak round the specimen, or of the analyser's noise floor.
     pub(super) ceiling_db: Option<f64>,
+    /// Whether the conductor is far thinner than the specimen, as a fabric's coating is. The specimen
+    /// then has a sheet resistance of 1/σt, and no skin effect.
+    #[serde(default)]
+    pub(super) is_sheet: bool,
 }
 
 /// The [`Physics`] of eight specimens, which may each have a ceiling.
@@ -83,13 +87,25 @@ pub(super) struct Physics {
 pub(super) struct Conditions {
     pub(super) relaxation: Relaxation,
     pub(super) ceilings_db: Option<Eight>,
+    pub(super) is_sheet: bool,
 }
 
 impl Conditions {
-    /// Of up to eight specimens with one kind of relaxation.
+    #[cfg(feature = "train")]
+    pub(super) const PLAIN: Self =
+        Self { relaxation: Relaxation::None, ceilings_db: None, is_sheet: false };
+
+    /// The share of the thickness that conducts. A sheet is a slab that is too thin for it to matter.
+    #[inline(always)]
+    pub(super) fn conducting_share(&self) -> f64 {
+        if self.is_sheet { 1e-6 } else { 1.0 }
+    }
+
+    /// Of up to eight specimens that differ at most in their ceilings.
     pub(super) fn of(each: &[Physics]) -> Self {
         Self {
             relaxation: each[0].relaxation,
+            is_sheet: each[0].is_sheet,
             ceilings_db: each
                 .iter()
                 .any(|own| own.ceiling_db.is_some())

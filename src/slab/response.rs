@@ -67,8 +67,9 @@ impl Frequencies {
         simd: S,
         materials: &Materials,
         log_thickness: &Eight,
-        relaxation: Relaxation,
+        conditions: &Conditions,
     ) -> Response<S> {
+        let relaxation = conditions.relaxation;
         let v = self.log_ratio.load(simd);
         let mut log_conductivity = materials[CONDUCTIVITY].load(simd)
             + materials[CONDUCTIVITY_BY_THICKNESS].load(simd) * log_thickness.load(simd)
@@ -79,7 +80,9 @@ impl Frequencies {
         for (weight, term) in materials[DISPERSION..].iter().zip(self.dispersion_terms()) {
             log_conductivity = weight.load(simd).mul_add(term.load(simd), log_conductivity);
         }
-        let conduction = exp(log_conductivity) * self.unit_loss.load(simd);
+        let conduction = exp(log_conductivity)
+            * self.unit_loss.load(simd)
+            * conditions.conducting_share().recip();
         let susceptibility = exp(v.mul_add(
             materials[PERMITTIVITY_BY_FREQUENCY].load(simd),
             materials[PERMITTIVITY].load(simd),
@@ -111,10 +114,10 @@ impl Frequencies {
         &self,
         materials: &Materials,
         log_thickness: &Eight,
-        relaxation: Relaxation,
+        conditions: &Conditions,
     ) -> [[Complex64; 2]; 8] {
         dispatch!(Level::new(), simd => {
-            let own = self.response(simd, materials, log_thickness, relaxation);
+            let own = self.response(simd, materials, log_thickness, conditions);
             std::array::from_fn(|lane| {
                 [own.permittivity, own.permeability].map(|z| Complex64::new(z.re[lane], z.im[lane]))
             })

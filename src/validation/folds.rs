@@ -128,6 +128,22 @@ impl<'a> Folds<'a> {
         Ok(all)
     }
 
+    /// For each row, the mean of the rows outside its fold.
+    pub(crate) fn means(&self) -> Estimates {
+        let targets = self.data.targets();
+        let mut means = vec![0.0; targets.len()];
+        for rows in &self.rows {
+            let outside = targets.sum() - rows.iter().map(|&row| targets[row]).sum::<f64>();
+            rows.iter().for_each(|&row| means[row] = outside / (targets.len() - rows.len()) as f64);
+        }
+        Estimates::bare(means)
+    }
+
+    /// Whether held-out predictions beat those means by a standard error.
+    pub(crate) fn beats_the_mean(&self, held_out: &Estimates) -> bool {
+        self.beats(held_out, &self.means(), 1.0)
+    }
+
     /// Whether `better` has less error than `worse` by more than so many standard errors, with each
     /// group as one observation.
     pub(crate) fn beats(

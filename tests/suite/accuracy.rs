@@ -74,58 +74,27 @@ fn simulated_mortar_without_physics_and_under_another_law() {
     );
 }
 
+/// Each table's RMSE is held against that of 0.2.0, which blended seven candidates.
 #[test]
 #[ignore = "needs EMISHIELD_DATA"]
-fn unseen_mixes_and_papers() {
-    for (path, columns, limit, declined) in [
-        ("measured/literature_se.csv", 1, 18.2, 0.15),
-        ("uci/concrete.csv", 7, 5.0, 0.1),
-        ("measured/mortar_strength.csv", 10, 865.0, 0.1),
+fn public_tables() {
+    let mut ratios = Vec::new();
+    for (path, columns, earlier_rmse, declined) in [
+        ("measured/literature_se.csv", 1, 18.1, 0.15),
+        ("uci/concrete.csv", 7, 4.94, 0.1),
+        ("measured/mortar_strength.csv", 10, 863.0, 0.1),
     ] {
         let trial = trial(path, &grouped(path, columns), true);
-        assert!(trial.pooled_rmse <= limit && trial.declined < declined);
+        assert!(trial.declined < declined);
         assert_honest(&trial);
+        ratios.push(trial.pooled_rmse / earlier_rmse);
     }
-}
-
-#[test]
-#[ignore = "needs EMISHIELD_DATA"]
-fn the_first_five_standard_splits() {
-    for (name, limit) in [("yacht", 0.27), ("energy", 0.345), ("concrete", 3.9)] {
+    for (name, earlier_rmse) in [("yacht", 0.266), ("energy", 0.273), ("concrete", 3.79)] {
         let trial = trial(name, &standard_splits(name)[..5], true);
-        assert!(trial.mean_rmse <= limit && (0.85..=0.96).contains(&trial.coverage));
+        assert!((0.85..=0.96).contains(&trial.coverage));
+        ratios.push(trial.mean_rmse / earlier_rmse);
     }
-}
-
-#[test]
-#[ignore = "needs EMISHIELD_DATA"]
-fn each_building_material_left_out() {
-    let data =
-        Table::read(public("measured/building_materials.csv")).unwrap().dataset("se_db").unwrap();
-    let specimens = data.specimens();
-    let splits: Vec<_> =
-        (0..10).map(|specimen| partition(&data, |row| specimens[row] == specimen)).collect();
-    for (train, test) in &splits {
-        let model = Auto::trainer().fit(train).unwrap().model;
-        let intervals: Vec<_> = model
-            .predict_intervals(&test.inputs(), 0.9)
-            .unwrap()
-            .into_iter()
-            .zip(test.targets())
-            .collect();
-        let below = intervals
-            .iter()
-            .filter(|(own, target)| own.as_ref().is_ok_and(|own| **target < own.lower))
-            .count();
-        println!(
-            "{} {} mm: RMSE {:.1} dB, {:.0}% covered, {below} of {} rows below",
-            data.schema().inputs()[0].levels()[test.inputs()[[0, 0]] as usize],
-            test.inputs()[[0, 1]],
-            model.score(test).unwrap().rmse,
-            100.0 * coverage(&model, test),
-            test.len()
-        );
-    }
-    // The table's standard deviation is 16.5 dB.
-    assert!(trial("building materials", &splits, true).pooled_rmse < 16.5 / 2.0);
+    let geometric_mean = ratios.iter().product::<f64>().powf(1.0 / 6.0);
+    println!("beside 0.2.0: {ratios:.3?}, and {geometric_mean:.3} in geometric mean");
+    assert!(geometric_mean <= 1.02 && ratios.iter().all(|&ratio| ratio <= 1.08));
 }

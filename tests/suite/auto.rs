@@ -173,13 +173,15 @@ fn one_bad_cell_moves_neither_the_fit_nor_the_intervals_much() {
 }
 
 #[test]
-fn noise_gives_the_mean_and_says_so() {
+fn noise_is_said_to_be_that_and_gets_no_narrow_interval() {
     let data = training_case("noise").dataset("se_db").unwrap();
     let Fitted { model, report } = Auto::trainer().fit(&data).unwrap();
     assert!(report.to_string().contains("nothing was learnt"));
-    for value in model.predict(&data.inputs()).unwrap() {
-        approx::assert_relative_eq!(value, data.targets().mean().unwrap(), max_relative = 1e-12);
-    }
+    // Cast again, the same mixes would get each other's values.
+    let others: Vec<_> =
+        (0..data.len()).map(|row| data.targets()[(row + 30) % data.len()]).collect();
+    let data =
+        Dataset::new(data.schema().clone(), data.inputs().to_owned(), others.into()).unwrap();
     assert!(coverage(&model, &data) >= 0.85);
 }
 

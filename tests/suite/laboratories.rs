@@ -207,11 +207,11 @@ fn the_same_priors_suit_a_film_and_a_thick_wall() {
         let laboratory = mortar(law).at_thicknesses(thicknesses);
         let new = Laboratory { mixes: 60, ..laboratory.clone() };
         let mut covered = 0.0;
-        for seed in 0..4 {
+        for seed in 0..16 {
             let Fitted { model, report } = Slab::trainer().fit(&laboratory.cast(seed)).unwrap();
             let rmse = model.score(&new.cast(50 + seed)).unwrap().rmse;
             assert!(report.describes_data && rmse < 1.2, "{report}");
-            covered += new.accuracy(&model, 50 + seed).coverage / 4.0;
+            covered += new.accuracy(&model, 50 + seed).coverage / 16.0;
         }
         assert!((0.82..=0.99).contains(&covered), "{thicknesses:?} cover {covered}");
     }
@@ -261,9 +261,30 @@ fn ten_inputs(mixes: usize) -> Laboratory {
     }
 }
 
+/// 30 mixes of ten inputs to train on and 60 to test. Each draw has its own mixes and noise.
+fn ten_input_laboratory(draw: usize) -> (Dataset, Dataset) {
+    let (mut rows, mut targets) = (Vec::new(), Vec::new());
+    for (mix, amounts) in scattered::<10>(90 * (draw + 1)).into_iter().enumerate().skip(90 * draw) {
+        let filler = [0.0, 0.3, 0.6, 1.0, 1.5, 2.0][mix % 6];
+        let sigma =
+            0.03 + 3.0 * filler * filler * (0.4 * amounts[1] - 0.3 * amounts[2] * amounts[3]).exp();
+        for ghz in [1.0, 2.5, 6.0] {
+            let mm = [5.0, 10.0][mix / 6 % 2];
+            targets
+                .push(slab_db((5.0 + 3.0 * filler).into(), sigma, mm, ghz) + 0.4 * gaussian(mix));
+            rows.push([&[filler], &amounts[1..], &[mm, ghz]].concat());
+        }
+    }
+    let names = (0..10)
+        .map(|input| format!("x{input}"))
+        .chain(["thickness_mm".to_owned(), "frequency_ghz".to_owned()]);
+    let data = Dataset::from_rows(Schema::new(names, "se_db").unwrap(), &rows, &targets).unwrap();
+    partition(&data, |row| row >= 90)
+}
+
 #[test]
 fn ten_mix_inputs_and_a_control_without_filler_train() {
-    let (train, test) = (ten_inputs(30).cast(0), ten_inputs(60).cast(100));
+    let (train, test) = ten_input_laboratory(0);
     let [one, two] =
         [1, 2].map(|threads| on_threads(threads, || Slab::trainer().fit(&train).unwrap().model));
     let rmse = one.score(&test).unwrap().rmse;

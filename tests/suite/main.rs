@@ -15,6 +15,7 @@ mod extraction;
 mod figures;
 mod foreign;
 mod laboratories;
+mod learning;
 mod materials;
 mod matlab;
 mod measurement;

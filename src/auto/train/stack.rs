@@ -57,10 +57,10 @@ impl Stack<'_> {
             new_source = Some(new_sources.scores(data)?);
         }
 
-        let means = held_out_means(&by_mix);
-        if !by_mix.beats(&new_mixes.stacked, &means, 1.0) {
+        let means = by_mix.means();
+        if !by_mix.beats_the_mean(&new_mixes.stacked) {
             notes.push(
-                "nothing was learnt that clearly beats the mean on held-out rows.".to_owned(),
+                "nothing was learnt that clearly beats the mean on held-out rows, so no interval is narrower than the held-out error.".to_owned(),
             );
         }
         let candidates = [
@@ -145,15 +145,4 @@ impl Stack<'_> {
         }
         Ok(HeldOut { process, trees: Some(trees), tree_weight: weight_without(None), stacked })
     }
-}
-
-/// For each row, the mean of the rows outside its fold.
-fn held_out_means(folds: &Folds<'_>) -> Estimates {
-    let targets = folds.data.targets();
-    let mut means = vec![0.0; targets.len()];
-    for rows in &folds.rows {
-        let outside = targets.sum() - rows.iter().map(|&row| targets[row]).sum::<f64>();
-        rows.iter().for_each(|&row| means[row] = outside / (targets.len() - rows.len()) as f64);
-    }
-    Estimates::bare(means)
 }

@@ -25,7 +25,8 @@ impl Student {
             ratios.iter().zip(&weights).map(|(&r, w)| w * of(r)).sum::<f64>()
         };
 
-        let mut best = (f64::NEG_INFINITY, Self { scale: 0.0, degrees_of_freedom: TAILS[0] });
+        let mut best =
+            (f64::NEG_INFINITY, Self { scale: 0.0, degrees_of_freedom: TAILS[0], floor: 0.0 });
         for tail in TAILS {
             // Expectation-maximisation, which converges within these steps.
             let mut variance = mean(&|r| r * r).max(f64::MIN_POSITIVE);
@@ -40,7 +41,11 @@ impl Student {
                 let from_few_groups = (count_labels(&labels) as f64 - 1.0).max(2.0);
                 best = (
                     likelihood,
-                    Self { scale, degrees_of_freedom: 1.0 / (1.0 / tail + 1.0 / from_few_groups) },
+                    Self {
+                        scale,
+                        degrees_of_freedom: 1.0 / (1.0 / tail + 1.0 / from_few_groups),
+                        floor: 0.0,
+                    },
                 );
             }
         }
@@ -53,9 +58,12 @@ impl Student {
             below += weight;
             below >= USUAL_LEVEL
         });
-        let Self { scale, degrees_of_freedom } = best.1;
+        let Self { scale, degrees_of_freedom, .. } = best.1;
         let by_tail = usual.map_or(0.0, |(size, _)| size)
             / student_quantile(1.0 - USUAL_LEVEL, degrees_of_freedom);
-        Self { scale: scale.max(by_tail), degrees_of_freedom }
+        let rmse =
+            (&targets - &ndarray::aview1(&held_out.values)).pow2().mean().map_or(0.0, f64::sqrt);
+        let floor = if folds.beats_the_mean(held_out) { 0.0 } else { rmse };
+        Self { scale: scale.max(by_tail), degrees_of_freedom, floor }
     }
 }

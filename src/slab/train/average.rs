@@ -1,7 +1,7 @@
 //! The posterior as an average over structures, and what it predicts for rows that it has not seen.
 
 use super::chain::Sample;
-use super::mode::{Mode, grams};
+use super::mode::Mode;
 use super::prior::{Prior, SOURCES};
 use super::problem::{Centres, Problem};
 use super::readings::Readings;
@@ -187,6 +187,7 @@ fn describe(
         has_relaxation: mode.structure.relaxation == Relaxation::Dielectric,
         is_magnetic: mode.structure.relaxation == Relaxation::Magnetic,
         has_leak: mode.structure.has_leak,
+        is_sheet: mode.structure.is_sheet,
     }
 }
 
@@ -197,7 +198,7 @@ fn variances_db(problem: Problem<'_>, mode: &Mode, samples: &[Sample]) -> Varian
         *mean =
             samples.iter().map(|one| one.variances.0[which]).sum::<f64>() / samples.len() as f64;
     }
-    let (data, grams) = (problem.data, grams(problem, &mode.structure, &mode.at));
+    let (data, grams) = (problem.data, mode.likelihoods(problem));
     let in_db = |of_properties: &dyn Fn(Eight) -> Vec<(usize, Eight)>| {
         data.mean(data.specimens.iter().zip(&grams).map(|(specimens, gram)| {
             let each = of_properties(specimens.mean_db).into_iter();

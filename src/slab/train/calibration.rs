@@ -51,8 +51,8 @@ fn simulate(
     random: &mut Random,
 ) -> [f64; 4] {
     let filler = Loading { input: 0, least: 0.2, greatest: 1.96 };
-    let [percolating, smooth] = [Law::Percolation { filler, partner: None }, Law::Unknown]
-        .map(|law| Structure { relaxation: Relaxation::None, has_leak: false, law });
+    let [percolating, smooth] =
+        [Law::Percolation { filler, partner: None }, Law::Unknown].map(Structure::plain);
     let odds = (percolating.log_prior(prior) - smooth.log_prior(prior)).exp();
     let structure = if random.unit() < odds / (1.0 + odds) { &percolating } else { &smooth };
 

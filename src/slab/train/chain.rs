@@ -125,7 +125,7 @@ impl<'a> Chain<'a> {
     fn trajectory(&mut self) -> Option<Position<'a>> {
         let (metric, scales) = (&self.mode.curvature, &self.problem.prior.scales);
         let force = |at: &Position<'_>| {
-            let (_, scores) = at.conditional.effects(&at.solved);
+            let scores = at.conditional.summary(&at.solved).scores;
             metric.whiten(&scales.gradient(&at.hyperparameters, &scores))
         };
         let energy = |at: &Position<'_>, momentum: &Array1<f64>| {

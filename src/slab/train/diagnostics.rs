@@ -32,6 +32,8 @@ pub struct Structure {
     pub is_magnetic: bool,
     /// Whether a leak or a noise floor limits the SE.
     pub has_leak: bool,
+    /// Whether the specimens act as thin sheets, without a skin effect. Their ε′ then means nothing.
+    pub is_sheet: bool,
 }
 
 impl fmt::Display for Diagnostics {
@@ -44,6 +46,7 @@ impl fmt::Display for Diagnostics {
             let additions = [
                 (structure.has_relaxation, ", with a relaxation"),
                 (structure.is_magnetic, ", magnetic"),
+                (structure.is_sheet, ", as a sheet"),
                 (structure.has_leak, ", with a leak"),
             ];
             let additions = additions.into_iter().filter_map(|(has, words)| has.then_some(words));

@@ -94,6 +94,17 @@ impl Gram {
         &self.sums[start(i.min(j)) + i.abs_diff(j)]
     }
 
+    /// Makes the readings speak for a value of one property that is lower by `step`.
+    pub(super) fn lower(&mut self, property: usize, step: Eight) {
+        let before = *self.sum(property, COUNT);
+        for row in 0..COUNT {
+            let change = *self.sum(row, property) * step;
+            self.sums[start(row) + COUNT - row] -= change;
+        }
+        let after = *self.sum(property, COUNT);
+        self.sums[start(COUNT)] -= (before + after) * step;
+    }
+
     /// Becomes the likelihood of so many `readings` whose errors have this variance, and not 1.
     #[inline(always)]
     pub(super) fn set_weighed<S: Simd>(

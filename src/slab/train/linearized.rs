@@ -58,6 +58,15 @@ pub(super) struct Effects {
     pub(super) of_specimens: Vec<Departures>,
 }
 
+/// The posterior, in brief.
+pub(super) struct Summary {
+    pub(super) mean: Effects,
+    /// What the data says of each standard deviation.
+    pub(super) scores: Vec<Score>,
+    /// The variance of each specimen's ln σ.
+    pub(super) conductivity_variances: Vec<Eight>,
+}
+
 impl<'a> Linearized<'a> {
     /// `None` if the arithmetic fails.
     pub(super) fn given(self, variances: Variances) -> Option<Conditional<'a>> {
@@ -130,8 +139,7 @@ impl Conditional<'_> {
         self.root.colour(&solved.white)
     }
 
-    /// The posterior mean of every effect, and what the data says of each standard deviation.
-    pub(super) fn effects(&self, solved: &Solved) -> (Effects, Vec<Score>) {
+    pub(super) fn summary(&self, solved: &Solved) -> Summary {
         let Linearized { data, readings, features, centres } = self.model;
         let weights = self.mean(solved).to_vec();
         let of_weights = self.root.inverse();
@@ -144,6 +152,7 @@ impl Conditional<'_> {
         let mixes = mixes(features, centres, &solved.law, &weights);
         let mut effects = Effects { weights, of_batches: vec![], of_specimens: vec![] };
         let of_weights = of_weights.as_slice().expect("the inverse is row-major");
+        let mut conductivity_variances = Vec::with_capacity(data.specimens.len());
         let blank = Moments { mean: *centres, covariance: [[Eight::ZERO; COUNT]; COUNT] };
         let [mut of_batch, mut of_specimen] = [Box::new(blank.clone()), Box::new(blank)];
         dispatch!(Level::new(), simd => for (batch, (batches, mix)) in data.batches.iter().zip(&mixes).enumerate() {
@@ -156,6 +165,7 @@ impl Conditional<'_> {
                 of_specimen.clone_from(&of_batch);
                 let departures = self.of_specimens[place].descend(simd, &mut of_specimen, &mut scores[SPECIMEN..]);
                 effects.of_specimens.push(departures);
+                conductivity_variances.push(of_specimen.covariance[CONDUCTIVITY][CONDUCTIVITY]);
 
                 let specimens = &data.specimens[place];
                 let variance = self.variances.about_the_formula(specimens.mean_db);
@@ -170,7 +180,7 @@ impl Conditional<'_> {
                 }
             }
         });
-        (effects, scores)
+        Summary { mean: effects, scores, conductivity_variances }
     }
 }
 

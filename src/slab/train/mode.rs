@@ -7,7 +7,7 @@ use ndarray::{Array1, aview1};
 
 use super::features::Features;
 use super::gram::{Departures, Gram};
-use super::linearized::{self, Effects, Linearized};
+use super::linearized::{self, Effects, Linearized, Summary};
 use super::problem::{Parameters, Problem};
 use super::scales::{MIX, SCATTERED, SPECIMEN, Variances};
 use super::structure::Structure;
@@ -33,6 +33,8 @@ pub(super) struct Mode {
     pub(super) structure: Structure,
     /// Each specimen's properties, at which the formula is linearised.
     pub(super) at: Vec<Materials>,
+    /// The posterior variance of each one's ln σ.
+    conductivity_variances: Vec<Eight>,
     pub(super) weights: Vec<f64>,
     pub(super) law: Vec<f64>,
     pub(super) hyperparameters: Array1<f64>,
@@ -64,7 +66,7 @@ impl Mode {
         let solve = |law: &[f64]| conditional.solve(problem.law(&start.structure, law));
         let law =
             compass_search(start.law.clone(), |law| solve(law).squares + aview1(law).pow2().sum());
-        let (mut effects, _) = conditional.effects(&solve(&law));
+        let mut effects = conditional.summary(&solve(&law)).mean;
         effects.weights.extend(law);
         ascent.climb(effects, hyperparameters, to_beat)
     }
@@ -84,6 +86,17 @@ impl Mode {
         )
     }
 
+    /// The likelihood of each specimen's properties, about the mode. A reading shows the mean of σ, and
+    /// where ln σ is uncertain, its own mean is lower than the logarithm of that by half its variance.
+    /// Without this correction, a thick wall of a nearly lossless material would be overrated.
+    pub(super) fn likelihoods(&self, problem: Problem<'_>) -> Vec<Gram> {
+        let mut grams = grams(problem, &self.structure, &self.at);
+        for (gram, &variance) in grams.iter_mut().zip(&self.conductivity_variances) {
+            gram.lower(CONDUCTIVITY, variance * 0.5);
+        }
+        grams
+    }
+
     /// The mode itself, as a specimen without scatter.
     pub(super) fn draw(&self, problem: Problem<'_>) -> Draw {
         let variances = &problem.prior.scales.at(&self.hyperparameters, self.weights.len());
@@ -93,7 +106,7 @@ impl Mode {
 }
 
 /// The likelihood of each specimen's properties, with the formula linearised `at` some.
-pub(super) fn grams(problem: Problem<'_>, structure: &Structure, at: &[Materials]) -> Vec<Gram> {
+fn grams(problem: Problem<'_>, structure: &Structure, at: &[Materials]) -> Vec<Gram> {
     let conditions = problem.conditions(structure);
     let each = problem.data.specimens.iter().zip(at);
     each.map(|(specimens, at)| Gram::of(specimens, at, &conditions)).collect()
@@ -128,7 +141,8 @@ impl<'a> Ascent<'a> {
             variances.0.extend(vec![1.0; features.count() - count]);
             let conditional = self.linear(&readings, &features).given(variances)?;
             let solved = conditional.solve(law);
-            let (target, scores) = conditional.effects(&solved);
+            let Summary { mean: target, scores, conductivity_variances } =
+                conditional.summary(&solved);
 
             let scores = &scores[..scores.len() - (features.count() - count)];
             let curvature = prior.scales.curvature(scores)?;
@@ -156,6 +170,7 @@ impl<'a> Ascent<'a> {
                 return Some(Mode {
                     structure: self.structure,
                     at: self.properties(&next),
+                    conductivity_variances,
                     weights: next.weights[..count].to_vec(),
                     law: next.weights[count..].to_vec(),
                     hyperparameters,

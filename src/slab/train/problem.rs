@@ -42,7 +42,7 @@ impl Problem<'_> {
 
     fn physics(&self, structure: &Structure) -> Physics {
         let ceiling_db = structure.has_leak.then_some(self.centres.leak_db);
-        Physics { relaxation: structure.relaxation, ceiling_db }
+        Physics { relaxation: structure.relaxation, ceiling_db, is_sheet: structure.is_sheet }
     }
 
     pub(super) fn conditions(&self, structure: &Structure) -> Conditions {

@@ -4,7 +4,6 @@ use ndarray::Array1;
 
 use super::chain::{Chain, Sample};
 use super::linearized::Linearized;
-use super::mode::grams;
 use super::problem::Problem;
 use super::search::Weighted;
 use crate::numeric::kernel::Eight;
@@ -40,7 +39,7 @@ pub(super) fn sample(
     let centres = &problem.centres.properties.map(Eight::all);
     let parts = parallel::map(window.len(), |which| {
         let mode = &window[which].mode;
-        (grams(problem, &mode.structure, &mode.at), problem.data.features.first(mode.weights.len()))
+        (mode.likelihoods(problem), problem.data.features.first(mode.weights.len()))
     });
     let lengths = apportion(window);
     let mut runs = Vec::new();

@@ -22,6 +22,14 @@ const MOST_RARE_LEVELS: usize = 8;
 /// Two modes in which every specimen's ln(ε′ - 1) is within this have the same resonances.
 const SAME_RESONANCE: f64 = 0.25;
 
+/// The kinds of material: a relaxation, and whether it is a sheet.
+const KINDS: [(Relaxation, bool); 4] = [
+    (Relaxation::None, false),
+    (Relaxation::Dielectric, false),
+    (Relaxation::Magnetic, false),
+    (Relaxation::None, true),
+];
+
 /// A mode, and its posterior probability.
 pub(super) struct Weighted {
     pub(super) weight: f64,
@@ -42,7 +50,7 @@ struct Search<'a> {
     problem: Problem<'a>,
     resonances: Vec<Vec<Materials>>,
     loadings: Vec<Loading>,
-    /// A relaxation shows only in the shape of a sweep.
+    /// The kind of material shows only in the shape of a sweep.
     has_sweeps: bool,
     /// The best is first.
     found: Vec<Mode>,
@@ -53,7 +61,7 @@ pub(super) fn window(problem: Problem<'_>, data: &Checked<'_>) -> Vec<Weighted> 
     let measured = data.schema.conductivity_in_s_per_m();
     let law = measured
         .map_or(Law::Unknown, |(input, unit_s_per_m)| Law::Measured { input, unit_s_per_m });
-    let plain = Structure { relaxation: Relaxation::None, has_leak: false, law };
+    let plain = Structure::plain(law);
     let mut search = Search {
         problem,
         resonances: start::resonances(problem.data),
@@ -83,8 +91,8 @@ pub(super) fn window(problem: Problem<'_>, data: &Checked<'_>) -> Vec<Weighted> 
     weigh(search.found)
 }
 
-/// Gives each mode its share of the evidence. By Occam's razor, a leak or a relaxation counts only if
-/// it is more probable than not: otherwise a mere possibility would set every thick wall's bound.
+/// Gives each mode its share of the evidence. By Occam's razor, a leak, a relaxation or a sheet counts
+/// only if it is more probable than not. Otherwise a mere possibility would set every thick wall's bound.
 pub(super) fn weigh(mut modes: Vec<Mode>) -> Vec<Weighted> {
     modes.sort_by(|a, b| b.log_posterior.total_cmp(&a.log_posterior));
     let Some(&Mode { structure: best, log_posterior, .. }) = modes.first() else { return vec![] };
@@ -227,13 +235,16 @@ impl Search<'_> {
                     Structure { has_leak: !best.structure.has_leak, ..best.structure },
                     &best.law,
                 ));
-                let kinds = [Relaxation::None, Relaxation::Dielectric, Relaxation::Magnetic];
-                for relaxation in kinds
-                    .into_iter()
-                    .filter(|&kind| self.has_sweeps && kind != best.structure.relaxation)
-                {
-                    let mut start = near(Structure { relaxation, ..best.structure }, &best.law);
-                    let conditions = Conditions { relaxation, ceilings_db: None };
+                for (relaxation, is_sheet) in KINDS.into_iter().filter(|_| self.has_sweeps) {
+                    let structure =
+                        Structure { relaxation, is_sheet, has_leak: false, ..best.structure };
+                    if (relaxation, is_sheet)
+                        == (best.structure.relaxation, best.structure.is_sheet)
+                    {
+                        continue;
+                    }
+                    let mut start = near(structure, &best.law);
+                    let conditions = self.problem.conditions(&structure);
                     for (at, specimens) in start.at.iter_mut().zip(&self.problem.data.specimens) {
                         *at = start::matching(specimens, *at, &conditions);
                     }

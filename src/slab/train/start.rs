@@ -7,7 +7,6 @@ use crate::slab::properties::*;
 
 /// ln(ε′ - 1) for an ε′ of about 7, as most building materials and filled polymers have.
 const USUAL_PERMITTIVITY: f64 = 1.8;
-const PLAIN: Conditions = Conditions { relaxation: Relaxation::None, ceilings_db: None };
 
 impl Centres {
     /// A conductivity that is not measured is centred on that of the average specimen.
@@ -16,7 +15,10 @@ impl Centres {
         properties[PERMITTIVITY] = USUAL_PERMITTIVITY;
         if !is_measured {
             let usual = properties.map(Eight::all);
-            let each = data.specimens.iter().map(|specimens| matching(specimens, usual, &PLAIN));
+            let each = data
+                .specimens
+                .iter()
+                .map(|specimens| matching(specimens, usual, &Conditions::PLAIN));
             properties[CONDUCTIVITY] = data.mean(each.map(|at| at[CONDUCTIVITY]));
         }
         Self { properties, leak_db: highest_db }
@@ -29,7 +31,7 @@ pub(super) fn resonances(data: &Readings) -> Vec<Vec<Materials>> {
     let with_permittivity = |specimens, departure: f64| {
         let mut at = [Eight::ZERO; COUNT];
         at[PERMITTIVITY] = Eight::all(USUAL_PERMITTIVITY + departure);
-        matching(specimens, at, &PLAIN)
+        matching(specimens, at, &Conditions::PLAIN)
     };
     let mut guesses: Vec<Vec<_>> = Vec::new();
     for departure in [-1.3, 0.0, 1.0] {
@@ -40,7 +42,7 @@ pub(super) fn resonances(data: &Readings) -> Vec<Vec<Materials>> {
         // The prior of the departure is standard normal.
         for departure in (-25..=25).map(|step| f64::from(step) / 10.0) {
             let trial = with_permittivity(specimens, departure);
-            let [_, squares] = specimens.residuals(&trial, &PLAIN);
+            let [_, squares] = specimens.residuals(&trial, &Conditions::PLAIN);
             let cost = specimens.count * (squares + 1e-6).ln() + departure * departure;
             for lane in 0..8 {
                 if cost[lane] < least[lane] {

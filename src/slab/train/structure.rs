@@ -1,4 +1,4 @@
-//! The discrete choices of the model: a relaxation, a leak and a law of conduction.
+//! The discrete choices of the model: a slab or a sheet, a relaxation, a leak and a law of conduction.
 
 use std::array::from_fn;
 
@@ -11,6 +11,7 @@ use crate::slab::properties::Relaxation;
 /// The prior odds of each addition to a plain slab, against its absence.
 const DIELECTRIC_ODDS: f64 = 0.1;
 const MAGNETIC_ODDS: f64 = 0.01;
+const SHEET_ODDS: f64 = 0.1;
 const LEAK_ODDS: f64 = 0.1;
 const PARTNER_ODDS: f64 = 0.5;
 /// The odds that no input is a filler, beside at most 1 for each that may be.
@@ -29,6 +30,7 @@ const MEASURED_FLOOR: LogNormal = LogNormal::new(0.02, 2.0);
 pub(super) struct Structure {
     pub(super) relaxation: Relaxation,
     pub(super) has_leak: bool,
+    pub(super) is_sheet: bool,
     pub(super) law: Law,
 }
 
@@ -67,6 +69,11 @@ impl Loading {
 }
 
 impl Structure {
+    /// A slab with no relaxation and no leak.
+    pub(super) fn plain(law: Law) -> Self {
+        Self { relaxation: Relaxation::None, has_leak: false, is_sheet: false, law }
+    }
+
     /// The logarithm of its prior probability, up to a constant.
     pub(super) fn log_prior(&self, prior: &Prior) -> f64 {
         let relaxation = match self.relaxation {
@@ -85,12 +92,15 @@ impl Structure {
                     })
             }
         };
-        (relaxation * law * if self.has_leak { LEAK_ODDS } else { 1.0 }).ln()
+        let odds_if = |has_it: bool, odds: f64| if has_it { odds } else { 1.0 };
+        (relaxation * law * odds_if(self.has_leak, LEAK_ODDS) * odds_if(self.is_sheet, SHEET_ODDS))
+            .ln()
     }
 
-    /// Whether it has a leak or a relaxation that `other` does without.
+    /// Whether it departs from a plain slab in a way that `other` does not.
     pub(super) fn adds_physics_to(&self, other: &Self) -> bool {
         (self.has_leak && !other.has_leak)
+            || (self.is_sheet && !other.is_sheet)
             || (self.relaxation != Relaxation::None && other.relaxation == Relaxation::None)
     }
 }
