@@ -5,12 +5,12 @@ mod common;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Parser};
-use common::Fix;
 use emishield::design::{Next, Requirement, Suggestion};
 use emishield::{Result, prelude::*};
 
 /// Prints the mixes that would do most for a goal, best first, each with its predicted range and the reason.
 ///
+/// A row with no result yet is a pending specimen, and the batch keeps away from it.
 /// A table that is only a header gets a first plan, for which each input needs --fix COL=LOW:HIGH, or candidates.
 #[derive(Parser)]
 #[command(group(ArgGroup::new("goal").required(true).args(["maximize", "minimize", "require"])))]
@@ -53,10 +53,7 @@ impl Args {
                 .band_ghz
                 .iter()
                 .fold(next, |next, (low, high)| next.band_hz(low * 1e9..=high * 1e9));
-            self.conditions.fixes(schema).fold(next, |next, (name, fix)| match fix {
-                Fix::Between(range) => next.bound(name, range),
-                Fix::Level(level) => next.fix_level(name, level),
-            })
+            next.within(self.conditions.constraints(schema))
         };
         if let Some(path) = &self.candidates {
             next = next.among(Table::read(path)?.mixes(schema)?);
@@ -66,16 +63,22 @@ impl Args {
 
     fn run(&self) -> Result<()> {
         if let Some(schema) = self.data.schema_if_empty()? {
+            let candidates = self.candidates.as_ref().map(Table::read).transpose()?;
+            let schema = candidates
+                .iter()
+                .try_fold(schema, |schema, table| table.with_its_levels(&schema))?;
             return print(&self.next(&schema)?.first_plan(&schema)?, &schema);
         }
-        let (_, data) = self.data.load(common::MORTAR)?;
+        let (data, pending) = self.data.load_campaign(common::MORTAR)?;
         if self.data.origin().starts_with(common::SIMULATED) {
             eprintln!("{}", self.data.origin());
         }
         let schema = data.schema();
-        let next = self.next(schema)?;
-        // A Gaussian process knows best where it is unsure, and physics knows better still.
-        let model = if schema.thickness().is_some() && schema.frequency().is_some() {
+        let next = pending.into_iter().fold(self.next(schema)?, Next::pending);
+        // A Gaussian process knows best where it is unsure, and physics knows better still. Only
+        // `Auto` answers without the measurements, which a new mix does not have yet.
+        let has_physics = schema.thickness().is_some() && schema.frequency().is_some();
+        let model = if has_physics || !schema.measurements().is_empty() {
             let Fitted { model, report } = Auto::trainer().seed(self.seed).fit(&data)?;
             report.notes.iter().for_each(|note| eprintln!("Note: {note}"));
             Model::from(model)
@@ -86,7 +89,8 @@ impl Args {
     }
 }
 
-/// `row` counts from 1 among the candidates, or else in the batch. A mix has no frequency.
+/// `row` counts from 1 among the candidates, or else in the batch. A mix has no frequency,
+/// and an input that is measured has its expected value.
 fn print(batch: &[Suggestion], schema: &Schema) -> Result<()> {
     let mut out = csv::Writer::from_writer(std::io::stdout().lock());
     let mut write = |cells: Vec<String>| out.write_record(cells).map_err(std::io::Error::from);

@@ -7,10 +7,11 @@ use std::ops::{ControlFlow, RangeInclusive};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use emishield::dataset::{Samples, Schema};
-use emishield::design::Requirement;
+use emishield::dataset::{Dataset, Samples, Schema};
+use emishield::design::{Constraints, Requirement};
 use emishield::io::{Decimal, Export, ExportReader, MatlabNetwork, Model, Selection, Table};
 use emishield::measurement::{Extraction, Quantity};
+use emishield::ndarray::Array2;
 use emishield::physics::Fixture;
 use emishield::plot::{self, Figure};
 use emishield::study::Study;
@@ -209,6 +210,12 @@ pub(crate) struct Data {
     /// Columns that hold levels
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     category: Vec<String>,
+    /// Columns that are measured on a specimen, not set [default: the usual names, and any that differ on every replicate]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    measured: Vec<String>,
+    /// Columns that are set, although they look measured
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    set: Vec<String>,
     /// Categories to take as one number
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     ordinal: Vec<String>,
@@ -237,7 +244,7 @@ impl Data {
     }
 
     /// The number of rows that were read, and the dataset.
-    pub(crate) fn load(&self, bundled: &str) -> Result<(usize, emishield::dataset::Dataset)> {
+    pub(crate) fn load(&self, bundled: &str) -> Result<(usize, Dataset)> {
         let path = self.mixes.as_ref().or(self.table.as_ref());
         let table = path.map_or_else(|| Table::parse(bundled), |path| self.format.read(path))?;
         let selection = self.select(table.select());
@@ -262,8 +269,29 @@ impl Data {
         if self.drop_incomplete {
             eprintln!("Dropped {} incomplete rows, at lines {dropped:?}", dropped.len());
         }
-        let fixture = fixture.unwrap_or(data.fixture());
-        Ok((data.len() + dropped.len(), data.with_fixture(fixture)?))
+        Ok((data.len() + dropped.len(), self.in_fixture(data)?))
+    }
+
+    /// The dataset, and the mixes of any rows that have no result yet.
+    pub(crate) fn load_campaign(&self, bundled: &str) -> Result<(Dataset, Option<Array2<f64>>)> {
+        let Some(path) =
+            self.table.as_ref().filter(|_| self.mixes.is_none() && self.files.is_none())
+        else {
+            return Ok((self.load(bundled)?.1, None));
+        };
+        let table = self.format.read(path)?;
+        let selection = self.select(table.select());
+        let data = if self.drop_incomplete {
+            self.load(bundled)?.1
+        } else {
+            self.in_fixture(selection.dataset_of_results()?)?
+        };
+        let pending = selection.pending(data.schema())?;
+        Ok((data, Some(pending)))
+    }
+
+    fn in_fixture(&self, data: Dataset) -> Result<Dataset> {
+        self.fixture.or(fixture(self.cutoff)).into_iter().try_fold(data, Dataset::with_fixture)
     }
 
     /// The columns of a table that has no rows yet.
@@ -291,6 +319,9 @@ impl Data {
             .frequency_unit
             .iter()
             .fold(selection, |selection, unit| selection.unit("frequency", unit));
+        selection =
+            self.measured.iter().fold(selection, |selection, name| selection.measured(name));
+        selection = self.set.iter().fold(selection, |selection, name| selection.set(name));
         self.ordinal.iter().fold(selection, |selection, name| selection.ordinal(name))
     }
 }
@@ -364,6 +395,15 @@ pub(crate) struct Conditions {
     /// Inputs to fix at a number or a level, or to bound as COL=LOW:HIGH. The others are free
     #[arg(long, value_name = "COL=VALUE", value_delimiter = ',', value_parser = assignment)]
     pub(crate) fix: Vec<(String, String)>,
+    /// Inputs that come in whole multiples of a step
+    #[arg(long, value_name = "COL=STEP", value_delimiter = ',', value_parser = numbered)]
+    step: Vec<(String, f64)>,
+    /// An input that comes only in some values
+    #[arg(long, value_name = "COL=A,B", value_parser = stock)]
+    stock: Vec<(String, Vec<f64>)>,
+    /// Inputs whose sum has a value or a range, such as cnt_pct+fibre_pct=0:5
+    #[arg(long, value_name = "A+B=LOW:HIGH", value_parser = sum)]
+    sum: Vec<(String, RangeInclusive<f64>)>,
     /// Another band, with its own SE
     #[arg(long, value_name = "LOW,HIGH=DB", value_parser = |text: &str| numbered(text).and_then(|(own, se_db)| Ok((band(&own)?, se_db))))]
     and_band_ghz: Vec<((f64, f64), f64)>,
@@ -381,21 +421,22 @@ pub(crate) struct Conditions {
     at_most: Vec<(String, f64)>,
 }
 
-/// What `--fix` says of one input.
-pub(crate) enum Fix<'a> {
-    Between(RangeInclusive<f64>),
-    Level(&'a str),
-}
-
 impl Conditions {
-    pub(crate) fn fixes<'a>(&'a self, schema: &Schema) -> impl Iterator<Item = (&'a str, Fix<'a>)> {
-        self.fix.iter().map(|(name, value)| {
-            let (low, high) = value.split_once(':').unwrap_or((value, value));
+    pub(crate) fn constraints(&self, schema: &Schema) -> Constraints {
+        let mut all = Constraints::new();
+        for (name, value) in &self.fix {
             let has_levels = schema
                 .position(name)
                 .is_ok_and(|input| !schema.inputs()[input].levels().is_empty());
-            let range = low.parse().ok().zip(high.parse().ok()).filter(|_| !has_levels);
-            (&**name, range.map_or(Fix::Level(value), |(low, high)| Fix::Between(low..=high)))
+            all = match range(value).filter(|_| !has_levels) {
+                Some(range) => all.bound(name, range),
+                None => all.fix_level(name, value),
+            };
+        }
+        all = self.step.iter().fold(all, |all, (name, step)| all.step(name, *step));
+        all = self.stock.iter().fold(all, |all, (name, values)| all.stock(name, values.clone()));
+        self.sum.iter().fold(all, |all, (names, range)| {
+            all.sum(names.split('+').map(|name| (name.trim(), 1.0)), range.clone())
         })
     }
 
@@ -420,11 +461,25 @@ impl Conditions {
         for (path, limit) in &self.at_most {
             requirement = requirement.and_at_most(*limit, Model::load(path)?);
         }
-        Ok(self.fixes(schema).fold(requirement, |own, (name, fix)| match fix {
-            Fix::Between(range) => own.bound(name, range),
-            Fix::Level(level) => own.fix_level(name, level),
-        }))
+        Ok(requirement.within(self.constraints(schema)))
     }
+}
+
+/// Reads `LOW:HIGH`, or one number.
+fn range(text: &str) -> Option<RangeInclusive<f64>> {
+    let (low, high) = text.split_once(':').unwrap_or((text, text));
+    Some(low.parse().ok()?..=high.parse().ok()?)
+}
+
+fn sum(text: &str) -> Result<(String, RangeInclusive<f64>), &'static str> {
+    let (names, value) = assignment(text)?;
+    Ok((names, range(&value).ok_or("write a number or LOW:HIGH after the =")?))
+}
+
+fn stock(text: &str) -> Result<(String, Vec<f64>), &'static str> {
+    let (name, values) = assignment(text)?;
+    let values = values.split(',').map(|value| value.trim().parse().ok()).collect::<Option<_>>();
+    Ok((name, values.ok_or("write numbers after the =, with commas between them")?))
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

@@ -28,13 +28,32 @@ pub(crate) use trees::Trees;
 
 use crate::Result;
 use crate::dataset::Schema;
+use crate::error::ensure;
+use crate::gp::GaussianProcess;
 use crate::interval::{Calibration, Student};
-use crate::model::{Domain, Predict, bounds_of_margins};
+use crate::model::{Domain, Predict, Recipe, bounds_of_margins};
 use crate::slab::Slab;
 
 /// A model that has learnt from every row, with intervals that widen where it knows less.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Auto(pub(crate) Chosen);
+pub struct Auto {
+    pub(crate) chosen: Chosen,
+    pub(crate) recipe: Option<Box<FromRecipe>>,
+}
+
+/// What was learnt without the inputs that are measured on a specimen.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct FromRecipe {
+    pub(crate) model: Auto,
+    /// A process for each measured input, with whether it predicts the logarithm.
+    pub(crate) of_measurements: Vec<(GaussianProcess, bool)>,
+}
+
+impl From<Chosen> for Auto {
+    fn from(chosen: Chosen) -> Self {
+        Self { chosen, recipe: None }
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Chosen {
@@ -72,7 +91,7 @@ impl Auto {
             Intervals::Student(student) => student.check()?,
             Intervals::Calibration(calibration) => calibration.check()?,
         }
-        Ok(Self(Chosen::Blended(Blended {
+        Ok(Self::from(Chosen::Blended(Blended {
             domain: domain.for_schema(&schema)?,
             schema,
             blend,
@@ -80,16 +99,31 @@ impl Auto {
         })))
     }
 
+    /// Adds what was learnt from the recipe alone, which must take this model's other inputs, in order.
+    pub(crate) fn with_recipe(self, recipe: FromRecipe) -> Result<Self> {
+        let schema = self.schema();
+        let set = (0..schema.inputs().len()).filter(|input| !schema.measurements().contains(input));
+        let set: Vec<_> = set.map(|input| schema.inputs()[input].clone()).collect();
+        ensure!(
+            recipe.model.schema().inputs() == set
+                && recipe.of_measurements.len() == schema.measurements().len()
+                && recipe.of_measurements.iter().all(|(model, _)| model.schema().inputs() == set),
+            InvalidData,
+            "the model of the recipe does not fit the schema"
+        );
+        Ok(Self { recipe: Some(Box::new(recipe)), ..self })
+    }
+
     /// The physical learner's model, if that is what was chosen. It gives a mix's [material](Slab::material).
     pub fn slab(&self) -> Option<&Slab> {
-        match &self.0 {
+        match &self.chosen {
             Chosen::Physical(slab) => Some(slab),
             Chosen::Blended(_) => None,
         }
     }
 
     fn chosen(&self) -> &dyn Predict {
-        match &self.0 {
+        match &self.chosen {
             Chosen::Physical(slab) => slab,
             Chosen::Blended(blended) => blended,
         }
@@ -97,7 +131,14 @@ impl Auto {
 }
 
 impl Predict for Auto {
-    crate::model::delegate!(|self| self.chosen());
+    crate::model::delegate!(but for the recipe |self| self.chosen());
+
+    fn recipe(&self) -> Option<Recipe<'_>> {
+        let FromRecipe { model, of_measurements } = self.recipe.as_deref()?;
+        let each =
+            of_measurements.iter().map(|(process, is_logarithm)| (process as _, *is_logarithm));
+        Some(Recipe { model, of_measurements: each.collect() })
+    }
 }
 
 impl Predict for Blended {

@@ -23,6 +23,7 @@ pub(crate) struct Checked<'a> {
     /// For each input, which of its levels occur.
     pub(crate) levels_seen: Vec<Vec<bool>>,
     pub(crate) fixture: Fixture,
+    pub(crate) is_fixture_stated: bool,
 }
 
 impl<'a> Checked<'a> {
@@ -50,6 +51,7 @@ impl<'a> Checked<'a> {
             target_span,
             levels_seen,
             fixture: samples.fixture(),
+            is_fixture_stated: samples.is_fixture_stated(),
         };
 
         let in_bounds = |&[least, greatest]: &[f64; 2]| {

@@ -76,6 +76,7 @@ pub(crate) fn swept_input<S: Samples + ?Sized>(samples: &S) -> Option<usize> {
         neighbours[input] + 1 >= least
             && !schema.inputs()[input].is_category()
             && schema.thickness() != Some(input)
+            && !schema.measurements().contains(&input)
     };
     (0..inputs.ncols())
         .filter(could_be_swept)
@@ -123,17 +124,22 @@ pub(super) fn mixes<S: Samples + ?Sized>(samples: &S) -> Vec<usize> {
     let inputs = samples.inputs();
     let specimens = samples.specimens();
     let swept = swept_input(samples);
-    let not_of_the_recipe = [swept, schema.thickness(), schema.conductivity()];
+    let measured = schema.measurements().iter().map(|&input| Some(input));
+    let not_of_the_recipe: Vec<_> = measured.chain([swept, schema.thickness()]).collect();
     let is_an_amount = |input: usize| {
         let [least, greatest] = crate::util::span::span(inputs.column(input).iter().copied());
         !not_of_the_recipe.contains(&Some(input))
             && schema.inputs().get(input).is_some_and(|column| !column.is_category())
             && !is_constant(least, greatest)
     };
-    // Without an amount to vary there can be no new recipe, so only replicates stay together.
-    let ignored: &[_] =
-        if (0..inputs.ncols()).any(is_an_amount) { &not_of_the_recipe } else { &[swept] };
-    let mixes = joined(&specimens, &alike_but_for(inputs, ignored));
+    // Without an amount to vary there can be no new recipe, so only replicates stay together. Without a
+    // category either, the measurements are all that tells one material from another.
+    let mut ignored = not_of_the_recipe.clone();
+    if !(0..inputs.ncols()).any(is_an_amount) {
+        let has_levels = schema.inputs().iter().any(|column| column.levels().len() > 1);
+        ignored.retain(|&input| input == swept || (has_levels && input != schema.thickness()));
+    }
+    let mixes = joined(&specimens, &alike_but_for(inputs, &ignored));
     if count_labels(&mixes) > 1 { mixes } else { specimens }
 }
 

@@ -18,7 +18,8 @@ pub struct Dataset {
     targets: Array1<f64>,
     groups: Option<Vec<usize>>,
     sources: Option<Vec<usize>>,
-    fixture: Fixture,
+    /// `None` until it is stated.
+    fixture: Option<Fixture>,
     /// What its reader left out or assumed.
     pub(crate) notes: Vec<String>,
 }
@@ -37,7 +38,7 @@ impl Dataset {
             targets,
             groups: None,
             sources: None,
-            fixture: Fixture::FreeSpace,
+            fixture: None,
             notes: Vec::new(),
         }
         .checked()
@@ -69,7 +70,7 @@ impl Dataset {
         Self {
             groups: samples.groups().map(<[_]>::to_vec),
             sources: samples.sources().map(<[_]>::to_vec),
-            fixture: samples.fixture(),
+            fixture: samples.is_fixture_stated().then(|| samples.fixture()),
             ..data
         }
         .checked()
@@ -105,7 +106,7 @@ impl Dataset {
     /// ```
     pub fn with_fixture(self, fixture: Fixture) -> Result<Self> {
         fixture.check()?;
-        Self { fixture, ..self }.checked()
+        Self { fixture: Some(fixture), ..self }.checked()
     }
 
     /// The same rows and labels with other values.
@@ -124,13 +125,18 @@ impl Dataset {
         })
     }
 
+    /// The same rows under a schema that differs only in its roles.
+    pub(crate) fn with_schema(self, schema: Schema) -> Self {
+        Self { schema, ..self }
+    }
+
     fn checked(self) -> Result<Self> {
         Checked::new(&self)?;
         if let (false, Ok((input, hz))) =
-            (self.fixture.acts_as_free_space(), self.schema.frequency_in_hz())
+            (self.fixture().acts_as_free_space(), self.schema.frequency_in_hz())
         {
             for (row, frequency) in self.values(input).iter().enumerate() {
-                Wave::new(frequency * hz, self.fixture.incidence())
+                Wave::new(frequency * hz, self.fixture().incidence())
                     .map_err(|error| error.at(format_args!("row {}", row + 1)))?;
             }
         }
@@ -161,13 +167,21 @@ impl Dataset {
     pub fn select_inputs(&self, names: &[&str]) -> Result<Self> {
         let kept =
             names.iter().map(|name| self.schema.position(name)).collect::<Result<Vec<_>>>()?;
+        self.with_inputs(&kept)
+    }
+
+    /// The same, by their positions.
+    pub(crate) fn with_inputs(&self, kept: &[usize]) -> Result<Self> {
         let moved = |input: Option<usize>| kept.iter().position(|&k| Some(k) == input);
         let schema = Schema::new(
             kept.iter().map(|&k| self.schema.inputs()[k].clone()),
             self.schema.target().clone(),
         )?
-        .with_roles(moved(self.schema.frequency()), moved(self.schema.thickness()))?;
-        self.with_values(schema, self.inputs.select(ndarray::Axis(1), &kept), self.targets.clone())?
+        .with_roles(moved(self.schema.frequency()), moved(self.schema.thickness()))?
+        .with_measurements(
+            self.schema.measurements().iter().filter_map(|&input| moved(Some(input))).collect(),
+        )?;
+        self.with_values(schema, self.inputs.select(ndarray::Axis(1), kept), self.targets.clone())?
             .with_groups(self.specimens())
     }
 
@@ -206,7 +220,7 @@ impl Dataset {
     pub(crate) fn followed_by(&self, other: &Self) -> Result<Self> {
         let inputs = ndarray::concatenate![ndarray::Axis(0), self.inputs, other.inputs];
         let targets = self.targets.iter().chain(&other.targets).copied().collect();
-        Self::new(self.schema.clone(), inputs, targets)?.with_fixture(self.fixture)
+        Ok(Self { fixture: self.fixture, ..Self::new(self.schema.clone(), inputs, targets)? })
     }
 
     /// The rows at positions that are known to exist.
@@ -275,6 +289,10 @@ impl Samples for Dataset {
     }
 
     fn fixture(&self) -> Fixture {
-        self.fixture
+        self.fixture.unwrap_or_default()
+    }
+
+    fn is_fixture_stated(&self) -> bool {
+        self.fixture.is_some()
     }
 }

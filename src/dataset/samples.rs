@@ -33,6 +33,12 @@ pub trait Samples: Sync {
         Fixture::FreeSpace
     }
 
+    /// Whether that fixture is known, and not only the default. No design comes from a waveguide's band
+    /// until it is.
+    fn is_fixture_stated(&self) -> bool {
+        self.fixture() != Fixture::FreeSpace
+    }
+
     /// Each row's specimen, numbered from 0 in order of first appearance: by its group, or else
     /// rows that agree on every input but frequency are one specimen. Where no input is known as
     /// the frequency, one that the rows look like smooth sweeps of takes its place.
@@ -44,7 +50,7 @@ pub trait Samples: Sync {
     }
 
     /// Each row's mix, numbered likewise. Specimens are of one mix if they agree on every input
-    /// but the frequency, the thickness and a measured conductivity, since they share the error of
+    /// but the frequency, the thickness and the [measurements](Schema::measurements), since they share the error of
     /// their batch. Where no other amount varies, each thickness counts as a mix, and where that
     /// leaves only one, each specimen does.
     fn mixes(&self) -> Vec<usize> {

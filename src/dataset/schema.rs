@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::align::level_key;
+use super::measurements::is_named_as_measured;
 use super::{Column, find_column};
 use crate::Result;
 use crate::error::{ensure, error};
@@ -28,6 +29,8 @@ pub struct Schema {
     columns: Arc<[Column]>,
     frequency: Option<usize>,
     thickness: Option<usize>,
+    /// In rising order.
+    measurements: Arc<[usize]>,
 }
 
 impl Schema {
@@ -83,11 +86,65 @@ impl Schema {
             .iter()
             .position(in_hz)
             .filter(|&first| inputs.iter().rposition(in_hz) == Some(first));
-        Ok(Self {
-            frequency: named(inputs, "freq", "frequency", "Hz").or(only_in_hz),
-            thickness: named(inputs, "thick", "thickness", "m"),
-            columns,
-        })
+        let frequency = named(inputs, "freq", "frequency", "Hz").or(only_in_hz);
+        let thickness = named(inputs, "thick", "thickness", "m");
+        let measurements = (0..inputs.len()).filter(|&input| is_named_as_measured(&inputs[input]));
+        Self { measurements: measurements.collect(), columns, frequency, thickness }
+            .with_roles(frequency, thickness)
+    }
+
+    /// Says that an input is [measured](Self::measurements) on each specimen.
+    ///
+    /// ```
+    /// use emishield::dataset::Schema;
+    ///
+    /// let schema = Schema::new(["fibre_pct", "flow_mm", "density_g_cm3"], "se_db")?;
+    /// assert_eq!(schema.measurements(), [2]);
+    /// assert_eq!(schema.with_measured("flow_mm")?.with_set("density")?.measurements(), [1]);
+    /// # Ok::<(), emishield::Error>(())
+    /// ```
+    pub fn with_measured(self, name: &str) -> Result<Self> {
+        let measurements = [self.measurements(), &[self.position(name)?]].concat();
+        self.with_measurements(measurements)
+    }
+
+    /// Says that the laboratory sets an input, although its name is that of a measurement.
+    pub fn with_set(self, name: &str) -> Result<Self> {
+        let set = self.position(name)?;
+        let measurements =
+            self.measurements.iter().copied().filter(|&input| input != set).collect();
+        self.with_measurements(measurements)
+    }
+
+    pub(crate) fn with_measurements(self, mut inputs: Vec<usize>) -> Result<Self> {
+        let can_be = |&input: &usize| {
+            self.inputs().get(input).is_some_and(|column| !column.is_category())
+                && ![self.frequency, self.thickness].contains(&Some(input))
+        };
+        ensure!(
+            inputs.iter().all(can_be),
+            InvalidSetting,
+            "a measured input must hold numbers, and be neither the frequency nor the thickness"
+        );
+        inputs.sort_unstable();
+        inputs.dedup();
+        Ok(Self { measurements: inputs.into(), ..self })
+    }
+
+    /// The same inputs with another target.
+    pub(crate) fn with_target(&self, target: Column) -> Result<Self> {
+        let Self { columns, .. } = Self::new(self.inputs().to_vec(), target)?;
+        Ok(Self { columns, ..self.clone() })
+    }
+
+    /// The positions of the inputs that are measured on a specimen, where the others are set by its recipe.
+    /// They do not tell mixes apart, and a design does not choose them.
+    ///
+    /// By default they are those in a unit of conductivity, resistivity or sheet resistance, and those
+    /// whose names have such a word, or `density`, `strength`, `modulus`, `porosity`, `hardness`, `slump`,
+    /// `elongation` or `measured`.
+    pub fn measurements(&self) -> &[usize] {
+        &self.measurements
     }
 
     /// Names the input that holds the frequency.
@@ -116,7 +173,15 @@ impl Schema {
             InvalidSetting,
             "the frequency and the thickness must be inputs that hold numbers"
         );
-        Ok(Self { frequency, thickness, ..self })
+        let has_no_role = |input: &usize| ![frequency, thickness].contains(&Some(*input));
+        let measurements = self.measurements.iter().copied().filter(has_no_role).collect();
+        Ok(Self { frequency, thickness, measurements, ..self })
+    }
+
+    /// Whether the laboratory sets anything but the thickness and the frequency.
+    pub(crate) fn has_recipe(&self) -> bool {
+        let others = self.frequency.iter().chain(&self.thickness).count();
+        self.inputs().len() > others + self.measurements.len()
     }
 
     /// The inputs.

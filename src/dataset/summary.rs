@@ -59,6 +59,8 @@ pub enum Role {
     Thickness,
     /// A measured [conductivity](Schema::conductivity).
     Conductivity,
+    /// Any other input that is [measured](Schema::measurements) on a specimen.
+    Measured,
     /// An input that holds levels.
     Category,
     /// What is predicted.
@@ -73,6 +75,7 @@ impl Role {
             _ if schema.frequency() == Some(position) => Self::Frequency,
             _ if schema.thickness() == Some(position) => Self::Thickness,
             _ if schema.conductivity() == Some(position) => Self::Conductivity,
+            _ if schema.measurements().contains(&position) => Self::Measured,
             _ => Self::Input,
         }
     }
@@ -109,6 +112,12 @@ impl Summary {
             && data.targets().iter().all(|&se_db| se_db < 0.0);
         let mut notes = data.notes.clone();
         notes.extend(super::leaks::notes(data));
+        if !schema.measurements().is_empty() {
+            notes.push(format!(
+                "these are taken as measured on each specimen, so they do not tell mixes apart and no design chooses them: {}. If the laboratory sets one, say so.",
+                text::names(schema.measurements().iter().map(|&input| schema.inputs()[input].name()))
+            ));
+        }
         if is_reversed {
             notes.push(
                 "every SE is negative, as S21 would be; here attenuation is positive.".to_owned(),

@@ -2,7 +2,8 @@
 
 use ndarray::Array2;
 
-use super::space::Source;
+use super::margin::Margin;
+use super::space::Joined;
 use crate::Result;
 use crate::dataset::row_major;
 use crate::error::ensure;
@@ -48,21 +49,13 @@ pub(super) struct Band {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reading {
     Prediction,
-    /// The end of the interval at this level that is nearer to failing.
-    Cautious(f64),
-}
-
-impl Reading {
-    /// The value that a new specimen does better than, with this chance, which is even or better.
-    pub(super) fn with_chance(chance: f64) -> Self {
-        if chance > 0.505 { Self::Cautious(2.0 * chance - 1.0) } else { Self::Prediction }
-    }
+    /// The bound that is nearer to failing.
+    Cautious(Margin),
 }
 
 /// A model's target must be at least a limit, or at most one, in every case.
 pub(super) struct Condition<'a> {
-    pub(super) model: &'a dyn Predict,
-    pub(super) sources: std::sync::Arc<[Source]>,
+    pub(super) joined: Joined<'a>,
     pub(super) limit: f64,
     /// 1 for at least, and -1 for at most.
     pub(super) sign: f64,
@@ -100,6 +93,19 @@ impl Condition<'_> {
                 row[input] += offset;
             }
         }
+        // More of one component of a mixture is less of the others.
+        let Joined { model, sources } = &self.joined;
+        for total in model.domain().totals.iter().filter(|_| !self.variations.is_empty()) {
+            let is_off = |input: usize| {
+                let is_its = |variation: &Variation| matches!(*variation, Variation::Tolerance { input: off, .. } if off == input);
+                self.variations.iter().any(is_its)
+            };
+            let members = || total.inputs.iter().map(|&member| &sources[member]);
+            let others = || members().filter(|source| !is_off(source.input));
+            let excess = members().map(|source| source.of(&row)).sum::<f64>() - total.total;
+            let factor = 1.0 - excess / others().map(|source| source.of(&row)).sum::<f64>();
+            others().for_each(|source| row[source.input] *= factor);
+        }
         if let Some(Band { input, .. }) = self.band {
             row[input] = case.frequency;
         }
@@ -119,38 +125,40 @@ impl Condition<'_> {
         frequencies: &[f64],
         reading: Reading,
     ) -> Result<Vec<f64>> {
+        let Joined { model, sources } = &self.joined;
         let mut built = self.as_built(row, case);
-        let mut rows = Array2::zeros((frequencies.len(), self.sources.len()));
+        let mut rows = Array2::zeros((frequencies.len(), sources.len()));
         for (mut own, &frequency) in rows.rows_mut().into_iter().zip(frequencies) {
             self.band.iter().for_each(|band| built[band.input] = frequency);
-            own.iter_mut()
-                .zip(&*self.sources)
-                .for_each(|(value, source)| *value = source.of(&built));
+            own.iter_mut().zip(&**sources).for_each(|(value, source)| *value = source.of(&built));
         }
         let incidence = self.incidence(case);
         let flat = row_major(rows.view());
         let mut values = vec![0.0; frequencies.len()];
         if self.keeps_to_domain && incidence.is_normal() {
-            values = self.model.predict_each(&rows)?.into_iter().collect::<Result<_>>()?;
+            values = model.predict_each(&rows)?.into_iter().collect::<Result<_>>()?;
         } else {
-            let is_outside =
-                |own: &&[f64]| self.keeps_to_domain && !self.model.domain().admits(own);
+            let is_outside = |own: &&[f64]| self.keeps_to_domain && !model.domain().admits(own);
             flat.chunks_exact(rows.ncols())
                 .find(is_outside)
-                .map(|own| self.model.predict_one(own))
+                .map(|own| model.predict_one(own))
                 .transpose()?;
-            self.model.evaluate_at(incidence, &flat, &mut values)?;
+            model.evaluate_at(incidence, &flat, &mut values)?;
         }
-        if let Reading::Cautious(level) = reading {
+        if let Reading::Cautious(margin) = reading {
+            let is_swept = self.band.is_some_and(|band| band.ends[0] < band.ends[1]);
+            let (stretch, dip) =
+                (margin.stretch(), f64::from(is_swept) * model.domain().practice.dip);
             let mut bounds = vec![[0.0; 2]; values.len()];
-            self.model.bounds_at(incidence, &flat, level, &mut bounds)?;
+            model.bounds_at(incidence, &flat, margin.level, &mut bounds)?;
             for (value, [lower, upper]) in values.iter_mut().zip(bounds) {
                 ensure!(
                     (upper - lower).is_finite(),
                     Numerical,
                     "the model has no finite interval here"
                 );
-                *value = if self.sign > 0.0 { lower.min(*value) } else { upper.max(*value) };
+                let half_width = if self.sign > 0.0 { *value - lower } else { upper - *value };
+                *value -= self.sign * (stretch * half_width.max(0.0) + dip);
             }
         }
         ensure!(
@@ -159,6 +167,24 @@ impl Condition<'_> {
             "the model has no finite value here"
         );
         Ok(values.into_iter().map(|value| self.sign * (value - self.limit)).collect())
+    }
+
+    /// The standard deviation of a new specimen in one case, as the interval's nearer end implies it.
+    pub(super) fn standard_deviation(
+        &self,
+        row: &[f64],
+        case: &Case,
+        margin: Margin,
+    ) -> Result<f64> {
+        let spare =
+            |deviations| self.spare(row, case, Reading::Cautious(margin.of_deviations(deviations)));
+        Ok(spare(0.0)? - spare(1.0)?)
+    }
+
+    /// The chance that a new specimen keeps the limit in one case.
+    pub(super) fn chance(&self, row: &[f64], case: &Case, margin: Margin) -> Result<f64> {
+        let spare = self.spare(row, case, Reading::Cautious(margin.of_deviations(0.0)))?;
+        Ok(margin.chance(spare, self.standard_deviation(row, case, margin)?))
     }
 
     /// The reading that has so much to spare.

@@ -25,9 +25,14 @@
 //! # Ok::<(), emishield::Error>(())
 //! ```
 
+mod bounds;
 mod condition;
+mod constraints;
 mod evolve;
+mod idle;
 mod line;
+mod margin;
+mod measured;
 mod next;
 mod report;
 mod requirement;
@@ -36,6 +41,7 @@ mod space;
 mod wall;
 mod worst;
 
+pub use constraints::Constraints;
 pub use next::{Next, Suggestion};
 pub use report::{Check, Design};
 pub use requirement::Requirement;

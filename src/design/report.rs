@@ -8,6 +8,9 @@ use crate::error::ensure;
 use crate::physics::Incidence;
 use crate::util::text;
 
+/// A limit with more than this share to spare is not what holds a design back.
+const BINDING: f64 = 0.01;
+
 /// The answer to a [`Requirement`](super::Requirement).
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(try_from = "Unchecked")]
@@ -17,19 +20,24 @@ pub struct Design {
     pub is_met: bool,
     /// The SE that was asked for. With several bands, this and the next two are of the one with least to spare.
     pub required_db: f64,
-    /// The SE in the worst case: the interval's lower bound, or the prediction if no margin was wanted.
+    /// The SE in the worst case: the [design's lower bound](crate::manual::walls#the-margin), or the prediction
+    /// if no margin was wanted.
     pub worst_db: f64,
     /// The prediction in that case.
     pub predicted_db: f64,
     /// The level of the interval, unless no margin was wanted.
     pub level: Option<f64>,
+    /// The chance that a new specimen keeps every limit, at every frequency, unless no margin was wanted.
+    /// A level of 0.9 makes it 0.95 or more.
+    pub chance: Option<f64>,
     /// The cost.
     pub cost: f64,
-    /// The model's inputs, at the worst frequency, and then any that only another property has.
+    /// The model's inputs, at the worst frequency, and then any that only another property has. A measured
+    /// input that was not fixed has the value that is expected of the recipe.
     pub row: Vec<f64>,
     /// What they are.
     pub columns: Vec<Column>,
-    /// One for each input that is outside its measured range.
+    /// The inputs that are outside their measured ranges, at a bound, idle or measured.
     pub notes: Vec<String>,
     /// The worst case of each band, and then of each other property.
     pub checks: Vec<Check>,
@@ -45,7 +53,7 @@ pub struct Check {
     pub limit: f64,
     /// Whether that is the most that is allowed, and not the least.
     pub is_upper_limit: bool,
-    /// The end of the interval that is held against it, or the prediction if no margin was wanted.
+    /// The bound that is held against it, or the prediction if no margin was wanted.
     pub worst: f64,
     /// The prediction.
     pub predicted: f64,
@@ -65,6 +73,11 @@ impl Check {
 
     fn spare(&self) -> f64 {
         if self.is_upper_limit { self.limit - self.worst } else { self.worst - self.limit }
+    }
+
+    /// What is to spare, as a share of the limit.
+    fn share(&self) -> f64 {
+        self.spare() / self.limit.abs().max(f64::MIN_POSITIVE)
     }
 
     pub(super) fn wanted(&self) -> String {
@@ -95,12 +108,12 @@ impl fmt::Display for Check {
 }
 
 impl Design {
-    /// The check with the least to spare, as a share of its limit: the case that sets the cost.
+    /// The check with the least to spare, as a share of its limit. It sets the cost, unless a bound in the
+    /// [notes](Self::notes) does.
     pub fn binding(&self) -> &Check {
-        let share = |check: &Check| check.spare() / check.limit.abs().max(f64::MIN_POSITIVE);
         self.checks
             .iter()
-            .min_by(|a, b| share(a).total_cmp(&share(b)))
+            .min_by(|a, b| a.share().total_cmp(&b.share()))
             .expect("a design has a check")
     }
 
@@ -136,6 +149,7 @@ struct Unchecked {
     worst_db: f64,
     predicted_db: f64,
     level: Option<f64>,
+    chance: Option<f64>,
     cost: f64,
     row: Vec<f64>,
     columns: Vec<Column>,
@@ -153,6 +167,7 @@ impl TryFrom<Unchecked> for Design {
             worst_db,
             predicted_db,
             level,
+            chance,
             cost,
             row,
             columns,
@@ -173,6 +188,7 @@ impl TryFrom<Unchecked> for Design {
             worst_db,
             predicted_db,
             level,
+            chance,
             cost,
             row,
             columns,
@@ -198,11 +214,11 @@ impl fmt::Display for Design {
             ["input", "value"],
             self.values().map(|(name, value)| [name.to_owned(), value]),
         )?;
-        match self.level {
-            Some(level) => writeln!(
+        match self.chance {
+            Some(chance) => writeln!(
                 f,
-                "Predicted {predicted} dB; the lower bound of the {}% interval is {worst} dB",
-                text::number(100.0 * level)
+                "Predicted {predicted} dB, with a lower bound of {worst} dB. A new specimen passes with a chance of {}%",
+                text::percent(chance)
             ),
             None => writeln!(
                 f,
@@ -213,7 +229,7 @@ impl fmt::Display for Design {
         for check in &self.checks {
             let verdict = match check.is_met() {
                 false => "Fails",
-                true if std::ptr::eq(check, binding) => "Binds",
+                true if std::ptr::eq(check, binding) && check.share() < BINDING => "Binds",
                 true => "Holds",
             };
             writeln!(f, "{verdict}: {check}")?;

@@ -4,10 +4,11 @@
 //! checked against all cases, and any that it fails joins those few.
 
 use super::Design;
+use super::bounds::Bounds;
 use super::condition::{Case, Condition, Reading, Variation};
 use super::evolve::Effort;
 use super::report::Check;
-use super::space::{Bounds, Space};
+use super::space::Space;
 use super::worst::{Found, GRIDS, Unanswered};
 use crate::Result;
 use crate::error::ensure;
@@ -163,7 +164,7 @@ impl Search<'_> {
         for round in 1.. {
             let row = choice.bounds.best(choice.candidates, choice.effort, |row, rival| {
                 self.merit(row, &watches, reading, rival).filter(|_| (choice.is_open)(row))
-            });
+            })?;
             let checked: Vec<_> =
                 self.conditions.iter().map(|condition| condition.worst(&row, reading)).collect();
             let mut has_learnt = false;
@@ -218,7 +219,7 @@ impl Search<'_> {
             .map(|(condition, found)| self.check(condition, row, found))
             .collect::<Result<Vec<_>>>()?;
         let of_se = pairs().zip(&checks).filter(|((condition, _), _)| {
-            std::sync::Arc::ptr_eq(&condition.sources, &self.conditions[0].sources)
+            std::sync::Arc::ptr_eq(&condition.joined.sources, &self.conditions[0].joined.sources)
         });
         let ((condition, found), tightest) = of_se
             .min_by(|((_, a), _), ((_, b), _)| a.spare.total_cmp(&b.spare))
@@ -233,12 +234,17 @@ impl Search<'_> {
             .flat_map(|band| band.ends.map(|end| at_frequency(band.input, end)))
             .chain([row.to_vec()])
             .collect();
+        let margin = if let Reading::Cautious(margin) = reading { Some(margin) } else { None };
+        let chance = |margin| {
+            pairs().map(|(condition, found)| condition.chance(row, &found.case, margin)).product()
+        };
         Ok(Design {
             is_met: checks.iter().all(Check::is_met),
             required_db: tightest.limit,
             worst_db: tightest.worst,
             predicted_db: tightest.predicted,
-            level: if let Reading::Cautious(level) = reading { Some(level) } else { None },
+            level: margin.map(|margin| margin.level),
+            chance: margin.map(chance).transpose()?,
             cost,
             row: condition.band.map_or_else(
                 || row.to_vec(),
@@ -267,7 +273,7 @@ impl Search<'_> {
             .band
             .and_then(|band| self.space.columns[band.input].in_unit(case.frequency, "Hz"));
         Ok(Check {
-            target: condition.model.schema().target().clone(),
+            target: condition.joined.model.schema().target().clone(),
             limit: condition.limit,
             is_upper_limit: condition.sign < 0.0,
             // Rounding must not turn a condition that just fails into one that is met.

@@ -6,8 +6,9 @@ use std::io::Write;
 use ndarray::{Array2, Axis};
 
 use super::Table;
+use super::sheet::words::is_missing;
 use super::table::Source;
-use crate::dataset::{Column, Conversion, Schema, match_column};
+use crate::dataset::{Column, Conversion, Schema, find_column, match_column};
 use crate::error::ensure;
 use crate::model::{Interval, Predict};
 use crate::util::text;
@@ -47,37 +48,70 @@ pub struct Prediction {
 /// ```
 #[derive(Clone)]
 pub struct Predictions<'a> {
-    model: &'a dyn Predict,
-    inputs: Array2<f64>,
+    parts: Vec<Part<'a>>,
     rows: Vec<Prediction>,
     has_intervals: bool,
+}
+
+/// The rows that one model answers.
+#[derive(Clone)]
+struct Part<'a> {
+    model: &'a dyn Predict,
+    /// Their positions in the table.
+    positions: Vec<usize>,
+    inputs: Array2<f64>,
 }
 
 impl Table {
     /// Predicts or declines each row. Columns are matched by name, converted to the model's units or
     /// refused, and spare ones ignored. A MATLAB network has no names, and takes the columns in order.
+    ///
+    /// A row that lacks a [measured input](Schema::measurements) is predicted from its [recipe](Predict::recipe).
     pub fn predict<'a>(&self, model: &'a dyn Predict) -> Result<Predictions<'a>> {
         self.naming(|| {
-            let Rows { inputs, unknown_levels } = self.rows_of(model.schema().inputs(), None)?;
-            let answer = |answer: Result<f64>| Prediction {
-                value: answer.as_ref().ok().copied(),
-                interval: None,
-                declined: answer.err(),
-            };
-            let mut rows: Vec<_> = model.predict_each(&inputs)?.into_iter().map(answer).collect();
-            for (row, error) in unknown_levels {
-                rows[row].declined = Some(error);
+            let blank = Prediction { value: None, interval: None, declined: None };
+            let mut rows = vec![blank; self.len()];
+            let mut parts = Vec::new();
+            for (model, positions) in self.rows_by_model(model) {
+                let part = (positions.len() < self.len()).then(|| self.with_rows(&positions));
+                let Rows { inputs, unknown_levels } =
+                    part.as_ref().unwrap_or(self).rows_of(model.schema().inputs(), &[])?;
+                for (&row, answer) in positions.iter().zip(model.predict_each(&inputs)?) {
+                    (rows[row].value, rows[row].declined) =
+                        (answer.as_ref().ok().copied(), answer.err());
+                }
+                for (place, error) in unknown_levels {
+                    rows[positions[place]].declined = Some(error);
+                }
+                parts.push(Part { model, positions, inputs });
             }
-            Ok(Predictions { model, inputs, rows, has_intervals: false })
+            Ok(Predictions { parts, rows, has_intervals: false })
         })
     }
 
+    /// The rows that have every measurement, for the model itself, and the others, for its recipe.
+    fn rows_by_model<'a>(&self, model: &'a dyn Predict) -> Vec<(&'a dyn Predict, Vec<usize>)> {
+        let Some(recipe) = model.recipe() else { return vec![(model, (0..self.len()).collect())] };
+        let schema = model.schema();
+        let find =
+            |&input: &usize| find_column(self.columns(), &schema.inputs()[input].quantity()).ok();
+        let columns: Option<Vec<_>> = schema.measurements().iter().map(find).collect();
+        let is_complete = |&row: &usize| {
+            let is_filled = |&column: &usize| !is_missing(self.row(row).cell(column));
+            columns.as_ref().is_some_and(|columns| columns.iter().all(is_filled))
+        };
+        let (complete, others) = (0..self.len()).partition(is_complete);
+        let mut parts: Vec<(_, Vec<_>)> = vec![(model, complete), (recipe.model(), others)];
+        parts.retain(|(_, rows)| !rows.is_empty());
+        parts
+    }
+
     /// Each row as a schema's inputs, matched as [`Self::predict`] matches them, for a list of candidates.
-    /// A mix has no frequency, so that is left at 0.
+    /// A mix has no frequency and no [measurements](Schema::measurements), so those are left at 0, unless
+    /// the measurements are all that describes it.
     pub fn mixes(&self, schema: &Schema) -> Result<Array2<f64>> {
         self.naming(|| {
-            let Rows { inputs, unknown_levels } =
-                self.rows_of(schema.inputs(), schema.frequency())?;
+            let Rows { inputs, unknown_levels } = self.recipes(schema)?;
             let fault = unknown_levels.into_iter().next();
             fault.map_or(Ok(inputs), |(row, error)| {
                 Err(error.at(format_args!("line {}", self.row(row).line)))
@@ -85,7 +119,40 @@ impl Table {
         })
     }
 
-    fn rows_of(&self, wanted: &[Column], left_out: Option<usize>) -> Result<Rows> {
+    /// The same without the rows that have a level that the schema lacks.
+    pub(super) fn known_mixes(&self, schema: &Schema) -> Result<Array2<f64>> {
+        if self.is_empty() {
+            return Ok(Array2::zeros((0, schema.inputs().len())));
+        }
+        let Rows { inputs, unknown_levels } = self.recipes(schema)?;
+        let mut is_known = vec![true; self.len()];
+        unknown_levels.iter().for_each(|&(row, _)| is_known[row] = false);
+        Ok(inputs.select(Axis(0), &Vec::from_iter((0..self.len()).filter(|&row| is_known[row]))))
+    }
+
+    fn recipes(&self, schema: &Schema) -> Result<Rows> {
+        let measured = schema.measurements().iter().copied().filter(|_| schema.has_recipe());
+        self.rows_of(schema.inputs(), &Vec::from_iter(measured.chain(schema.frequency())))
+    }
+
+    /// Gives each input that this table holds as words the levels that it has here. A table that is
+    /// only a header has no levels of its own, so a first plan takes those of its candidates.
+    pub fn with_its_levels(&self, schema: &Schema) -> Result<Schema> {
+        self.naming(|| {
+            let with_levels = |column: &Column| match match_column(self.columns(), column) {
+                Ok((position, _)) if !column.is_category() && self.is_text(position) => {
+                    Ok(Column::category(column.name(), self.labels(position)?.names))
+                }
+                _ => Ok(column.clone()),
+            };
+            let inputs = schema.inputs().iter().map(with_levels).collect::<Result<Vec<_>>>()?;
+            Schema::new(inputs, schema.target().clone())?
+                .with_roles(schema.frequency(), schema.thickness())?
+                .with_measurements(schema.measurements().to_vec())
+        })
+    }
+
+    fn rows_of(&self, wanted: &[Column], left_out: &[usize]) -> Result<Rows> {
         let is_nameless =
             (1..).zip(wanted).all(|(number, column)| column.name() == format!("input_{number}"));
         let in_order = is_nameless && !self.names().any(|name| name == "input_1");
@@ -101,7 +168,7 @@ impl Table {
         );
         let (mut sources, mut unknown) = (Vec::new(), Vec::new());
         for (input, column) in wanted.iter().enumerate() {
-            if left_out == Some(input) {
+            if left_out.contains(&input) {
                 sources.push(Source::Values(vec![0.0; self.len()]));
                 continue;
             }
@@ -153,19 +220,22 @@ impl Predictions<'_> {
 
     /// Adds intervals at a level such as 0.9. Fails if the model has none at that level.
     pub fn add_intervals(&mut self, level: f64) -> Result<()> {
-        let intervals = self.model.predict_intervals(&self.inputs, level)?;
-        self.rows
-            .iter_mut()
-            .zip(intervals)
-            .for_each(|(row, interval)| row.interval = interval.ok());
+        for Part { model, positions, inputs } in &self.parts {
+            for (&row, interval) in positions.iter().zip(model.predict_intervals(inputs, level)?) {
+                self.rows[row].interval = interval.ok();
+            }
+        }
         self.has_intervals = true;
         Ok(())
     }
 
     /// Gives each declined row the model's value, where it has one. The row keeps its reason.
     pub fn extrapolate(&mut self) {
-        for (row, inputs) in self.rows.iter_mut().zip(self.inputs.axis_chunks_iter(Axis(0), 1)) {
-            row.value = row.value.or_else(|| Some(self.model.extrapolate(&inputs).ok()?[0]));
+        for Part { model, positions, inputs } in &self.parts {
+            for (&row, inputs) in positions.iter().zip(inputs.axis_chunks_iter(Axis(0), 1)) {
+                let value = &mut self.rows[row].value;
+                *value = value.or_else(|| Some(model.extrapolate(&inputs).ok()?[0]));
+            }
         }
     }
 

@@ -9,6 +9,13 @@ use crate::dataset::Samples;
 /// The methods of [`Predict`] for a model that stands for another.
 macro_rules! delegate {
     (|$self:ident| $inner:expr) => {
+        $crate::model::delegate!(but for the recipe |$self| $inner);
+
+        fn recipe(&$self) -> Option<$crate::model::Recipe<'_>> {
+            $inner.recipe()
+        }
+    };
+    (but for the recipe |$self:ident| $inner:expr) => {
         fn schema(&$self) -> &$crate::dataset::Schema {
             $inner.schema()
         }

@@ -2,7 +2,7 @@
 
 use ndarray::{Array1, ArrayRef2, Axis};
 
-use super::{Domain, Interval};
+use super::{Domain, Interval, Recipe};
 use crate::dataset::{Dataset, Samples, Schema, aligned, row_major};
 use crate::error::{ensure, error};
 use crate::metrics::{Comparison, Scores};
@@ -85,6 +85,12 @@ pub trait Predict: Send + Sync {
         bounds: &mut [[f64; 2]],
     ) -> Result<()> {
         check_head_on(incidence).and_then(|()| self.bounds(rows, level, bounds))
+    }
+
+    /// What the model answers without its [measured inputs](Schema::measurements), if it has any and
+    /// learnt to do without them, as `Auto` does. The default is `None`.
+    fn recipe(&self) -> Option<Recipe<'_>> {
+        None
     }
 
     /// Predicts one row, or declines with the reason. It does not allocate.

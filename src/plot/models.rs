@@ -223,10 +223,15 @@ pub fn predictions<N: Into<String>, R: AsRef<[f64]>>(
     let schema = model.schema();
     let input = schema.position(input)?;
     let column = &schema.inputs()[input];
-    let (least, greatest) =
-        model.domain().ranges().nth(input).expect("each input has a range").into_inner();
+    let domain = model.domain();
+    // A wall answers for any size, and its layers say which are of interest.
+    let is_bounded = |[least, greatest]: &[f64; 2]| greatest - least < 1e300;
+    let [least, greatest] = Some(domain.ranges[input])
+        .filter(is_bounded)
+        .or(domain.measured[input])
+        .unwrap_or(domain.ranges[input]);
     ensure!(
-        !column.is_category() && (greatest - least).is_finite(),
+        !column.is_category() && is_bounded(&[least, greatest]),
         InvalidSetting,
         "{} has no finite range of numbers to draw along",
         text::quoted(column.name())

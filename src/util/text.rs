@@ -93,3 +93,8 @@ pub(crate) fn printable(text: &str, letters: usize) -> String {
         .map(|c| if c.is_control() || ['\u{fffe}', '\u{ffff}'].contains(&c) { ' ' } else { c });
     shown.chain(text.chars().nth(letters).map(|_| '…')).collect()
 }
+
+/// A chance in whole per cent. None is given as certain.
+pub(crate) fn percent(chance: f64) -> String {
+    format!("{:.0}", (100.0 * chance).min(99.0))
+}

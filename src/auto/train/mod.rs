@@ -2,6 +2,7 @@
 
 mod boosting;
 mod cuts;
+mod recipe;
 mod report;
 mod stack;
 
@@ -137,7 +138,16 @@ impl Fit for AutoTrainer {
     fn fit(&self, samples: &dyn Samples) -> Result<Fitted<Auto, AutoReport>> {
         Checked::new(samples)?.require(5, "choosing a model")?;
         let whole = Dataset::from_samples(samples)?;
-        parallel::within(|| self.choose(&whole))
+        parallel::within(|| {
+            let Fitted { mut model, mut report } = self.choose(&whole)?;
+            match self.fit_recipe(&whole, &mut report.notes) {
+                Ok(None) => {}
+                Ok(Some(recipe)) => model = model.with_recipe(recipe)?,
+                Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+                Err(error) => report.notes.push(format!("every prediction needs the measured inputs, as no model could be trained without them: {error}.")),
+            }
+            Ok(Fitted { model, report })
+        })
     }
 
     fn fit_repeat(&self, samples: &dyn Samples, repeat: u64) -> Result<Fitted<Auto, AutoReport>> {
@@ -159,5 +169,5 @@ fn alone(Physical { model, report, new_mixes, .. }: Physical) -> (Auto, Findings
         thickness_range: Some(report.thickness_range),
         diagnostics: Some(report.diagnostics),
     };
-    (Auto(Chosen::Physical(model)), findings)
+    (Chosen::Physical(model).into(), findings)
 }

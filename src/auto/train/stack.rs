@@ -77,7 +77,7 @@ impl Stack<'_> {
 
         let mut parts = vec![(1.0 - tree_weight, Part::Process(Box::new(learnt.process.clone())))];
         parts.extend(trees.filter(|_| tree_weight > 0.0).map(|trees| (tree_weight, trees)));
-        let domain = Domain::of_a_posterior(data)?;
+        let domain = Domain::of_a_posterior(data)?.with_experience(data, &new_mixes.stacked.values);
         let model = Auto::blended(
             data.schema().clone(),
             domain,

@@ -2,16 +2,18 @@
 
 use std::f64::consts::{SQRT_2, TAU};
 
-use super::{Candidates, LEVEL, Next, Suggestion, with_caution};
+use super::{Candidates, Choices, LEVEL, Next, Suggestion, cast, first, with_caution};
 use crate::Result;
-use crate::dataset::{Dataset, Samples, rows_by_label};
+use crate::dataset::{Dataset, Samples};
 use crate::design::condition::Band;
 use crate::design::evolve::Effort;
 use crate::design::line;
+use crate::design::measured::with_measurements;
 use crate::design::requirement::band_in;
-use crate::design::space::Space;
+use crate::design::space::{Joined, Space};
 use crate::error::{ensure, error};
 use crate::model::{Interval, Predict};
+use crate::util::span::{is_constant, span};
 use crate::util::{parallel, text};
 
 /// The frequencies over which a mix is judged.
@@ -21,13 +23,18 @@ const ONE_DEVIATION: f64 = 0.6827;
 
 /// Judges mixes by a model, at their worst over a band.
 struct Judge<'a> {
-    model: &'a dyn Predict,
+    joined: Joined<'a>,
     /// 1 if higher is better, and -1 if lower is.
     sign: f64,
     band: Option<Band>,
 }
 
 impl Judge<'_> {
+    /// The rows as the model takes them, one after another.
+    fn flat(&self, rows: &[Vec<f64>]) -> Vec<f64> {
+        rows.iter().flat_map(|row| self.joined.row(row)).collect()
+    }
+
     /// The row at the frequency where its prediction is worst, and that prediction.
     fn at_worst(&self, row: &[f64]) -> (Vec<f64>, f64) {
         let at =
@@ -42,7 +49,7 @@ impl Judge<'_> {
             },
         );
         let mut values = vec![0.0; rows.len()];
-        self.model.evaluate(&rows.concat(), &mut values);
+        self.joined.model.evaluate(&self.flat(&rows), &mut values);
         rows.into_iter()
             .zip(values)
             .min_by(|(_, a), (_, b)| (self.sign * a).total_cmp(&(self.sign * b)))
@@ -53,7 +60,7 @@ impl Judge<'_> {
         let (row, value) = self.at_worst(row);
         ensure!(value.is_finite(), Numerical, "the model has no finite value here");
         let mut bounds = [[0.0; 2]];
-        self.model.bounds(&row, level, &mut bounds)?;
+        self.joined.model.bounds(&self.joined.row(&row), level, &mut bounds)?;
         Ok((row, Interval::new(value, bounds[0])?))
     }
 
@@ -66,7 +73,7 @@ impl Judge<'_> {
         let (at_worst, values): (Vec<_>, Vec<_>) =
             parallel::map(rows.len(), |place| self.at_worst(&rows[place])).into_iter().unzip();
         let mut bounds = vec![[0.0; 2]; rows.len()];
-        self.model.bounds(&at_worst.concat(), ONE_DEVIATION, &mut bounds)?;
+        self.joined.model.bounds(&self.flat(&at_worst), ONE_DEVIATION, &mut bounds)?;
         let log_gain = |(value, bounds)| {
             let interval = Interval::new(value, bounds).ok().filter(|own| own.value.is_finite());
             interval.map_or(f64::NEG_INFINITY, |own| Prospect::new(own, self.sign, best).log_gain())
@@ -117,9 +124,12 @@ impl Next {
         data: &Dataset,
         sign: f64,
     ) -> Result<Vec<Suggestion>> {
-        let mut space = Space::default();
-        space.join(model, false)?;
-        space.limit(&self.limits)?;
+        let named: Vec<_> = self.constraints.names().collect();
+        let (mut space, joined) = Space::of_model(model, &named, false)?;
+        space.limit(&self.constraints)?;
+        if self.candidates.is_none() || model.schema().has_recipe() {
+            space.check_measurements(&named)?;
+        }
         let as_measured = |input: usize| {
             Some(Band {
                 input,
@@ -129,22 +139,38 @@ impl Next {
         let band = self
             .band_hz
             .as_ref()
-            .map(|band_hz| band_in(&space, model, band_hz))
+            .map(|band_hz| band_in(&space, joined.model, band_hz))
             .transpose()?
             .or_else(|| as_measured(space.frequency?));
         band.iter().try_for_each(|band| space.hold_frequency(band.input, band.ends[0]))?;
         let fixed = space
             .frequency
             .and_then(|input| Some(Band { input, ends: space.inputs[input].limits? }));
-        let (bounds, mut candidates) = self.choices(&mut space)?;
-        let judge = Judge { model, sign, band: band.or(fixed) };
+        let Choices { bounds, mut candidates, pending } = self.choices(&mut space)?;
+        let judge = Judge { joined, sign, band: band.or(fixed) };
 
         // The model's own values stand for the specimens, so that one lucky measurement is not the mark to beat.
-        let specimens = rows_by_label(&data.specimens());
-        let fitted = specimens.iter().map(|rows| judge.at_worst(data.row(rows[0])).1);
+        let specimens = cast(&space, data);
+        let fitted = specimens.iter().map(|row| judge.at_worst(row).1);
         let best = fitted
             .max_by(|a, b| (sign * a).total_cmp(&(sign * b)))
             .ok_or_else(|| error!(TooFewSamples, "there are no specimens; make a first plan"))?;
+        let [least, greatest] = span(data.targets().iter().copied());
+        if is_constant(least, greatest) {
+            let plan =
+                first::plan(&bounds, candidates, [&specimens[..], &pending].concat(), self.count)?;
+            let reason =
+                "nothing was learnt, as every result is the same, so this mix fills the space";
+            let suggestion = |(row, candidate): (Vec<f64>, _)| Suggestion {
+                reason: with_caution(reason.to_owned(), &space, &row, &specimens),
+                row,
+                columns: space.columns.clone(),
+                candidate,
+                range: None,
+                chance: None,
+            };
+            return Ok(plan.into_iter().map(suggestion).collect());
+        }
         // About half the spacing of so many mixes, if they filled the space.
         let reach = 0.5
             * ((specimens.len() + self.count) as f64)
@@ -158,8 +184,11 @@ impl Next {
         let mut merits =
             vec![f64::NEG_INFINITY; self.candidates.as_ref().map_or(0, |all| all.nrows())];
         if let Some(Candidates { rows, positions }) = &candidates {
-            for (&position, log_gain) in positions.iter().zip(judge.log_gains(rows, best)?) {
-                merits[position] = log_gain;
+            for ((&position, row), log_gain) in
+                positions.iter().zip(rows).zip(judge.log_gains(rows, best)?)
+            {
+                merits[position] =
+                    log_gain + pending.iter().map(|other| log_novelty(row, other)).sum::<f64>();
             }
         }
 
@@ -179,12 +208,16 @@ impl Next {
             } else {
                 bounds.best(None, Effort::ROUGH, |row: &[f64], _: Option<&f64>| {
                     let log_gain = judge.prospect(row, best).ok()?.log_gain();
-                    let merit =
-                        log_gain + rows.iter().map(|other| log_novelty(row, other)).sum::<f64>();
+                    let merit = log_gain
+                        + rows
+                            .iter()
+                            .chain(&pending)
+                            .map(|other| log_novelty(row, other))
+                            .sum::<f64>();
                     Some(-merit).filter(|merit| !merit.is_nan())
-                })
+                })?
             };
-            if rows.contains(&row) {
+            if rows.contains(&row) || pending.contains(&row) {
                 break;
             }
             let candidate = candidates.as_mut().map(|candidates| candidates.take(&row));
@@ -196,15 +229,16 @@ impl Next {
             let reason = format!(
                 "{}: it has a chance of {}% of beating the best so far, {}, and the expected gain is {}",
                 if prospect.lead > 0.0 { "promising" } else { "uncertain" },
-                (100.0 * prospect.chance()).round(),
+                text::percent(prospect.chance()),
                 text::statistic(best),
                 text::statistic(prospect.gain())
             );
             batch.push(Suggestion {
                 candidate,
                 range: Some(range),
-                reason: with_caution(reason, &space, &at_worst),
-                row: at_worst,
+                reason: with_caution(reason, &space, &at_worst, &specimens),
+                chance: Some(prospect.chance()),
+                row: with_measurements(model, &space, &judge.joined, at_worst)?,
                 columns: space.columns.clone(),
             });
             rows.push(row);

@@ -1,37 +1,43 @@
 //! A first plan, which fills the space.
 
 use super::Candidates;
+use crate::Result;
+use crate::design::bounds::Bounds;
 use crate::design::evolve::Effort;
 use crate::design::line;
-use crate::design::space::Bounds;
 use crate::util::random::Random;
 
 /// The exchanges that are tried for each mix of a plan. More hardly widen its closest pair.
 const SWAPS: usize = 200;
 
-/// Each mix, with its position among the candidates.
+/// Each mix, with its position among the candidates. The plan keeps away from the mixes that are `taken`.
 pub(super) fn plan(
     bounds: &Bounds,
-    candidates: Option<Candidates>,
+    mut candidates: Option<Candidates>,
+    mut taken: Vec<Vec<f64>>,
     count: usize,
-) -> Vec<(Vec<f64>, Option<usize>)> {
-    let Some(mut candidates) = candidates else {
-        return latin_hypercube(bounds, count).into_iter().map(|row| (row, None)).collect();
-    };
+) -> Result<Vec<(Vec<f64>, Option<usize>)>> {
+    if candidates.is_none() && taken.is_empty() && bounds.sums.is_empty() {
+        return Ok(latin_hypercube(bounds, count).into_iter().map(|row| (row, None)).collect());
+    }
     // The first is nearest the middle, and each later one is the farthest from those before it.
-    let mut plan: Vec<(Vec<f64>, _)> = Vec::new();
+    let mut plan = Vec::new();
     let middle = bounds.middle();
-    while plan.len() < count && !candidates.rows.is_empty() {
+    while plan.len() < count && candidates.as_ref().is_none_or(|left| !left.rows.is_empty()) {
         let crowding = |row: &[f64], _: Option<&f64>| {
-            let nearest =
-                plan.iter().map(|(other, _)| bounds.distance(row, other)).reduce(f64::min);
+            let nearest = taken.iter().map(|other| bounds.distance(row, other)).reduce(f64::min);
             Some(nearest.map_or_else(|| bounds.distance(row, &middle), |distance| -distance))
         };
-        let row = bounds.best(Some(&candidates.rows), Effort::ROUGH, crowding);
-        let position = candidates.take(&row);
-        plan.push((row, Some(position)));
+        let row =
+            bounds.best(candidates.as_ref().map(|left| &left.rows[..]), Effort::ROUGH, crowding)?;
+        if plan.iter().any(|(earlier, _)| *earlier == row) {
+            break;
+        }
+        taken.push(row.clone());
+        let position = candidates.as_mut().map(|candidates| candidates.take(&row));
+        plan.push((row, position));
     }
-    plan
+    Ok(plan)
 }
 
 /// Each input takes evenly spaced values, once each. They are then swapped between mixes while that moves the mixes apart.

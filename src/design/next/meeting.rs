@@ -4,10 +4,13 @@
 //! batch is the cheapest with some chance of meeting the requirement, from even to very safe. They lie on
 //! both sides of the design that will be built.
 
-use super::{LEVEL, Next, Suggestion, with_caution};
+use super::{Choices, LEVEL, Next, Suggestion, cast, with_caution};
 use crate::Result;
-use crate::design::condition::{Condition, Reading};
+use crate::dataset::Dataset;
+use crate::design::condition::Reading;
 use crate::design::evolve::Effort;
+use crate::design::margin::Margin;
+use crate::design::measured::with_measurements;
 use crate::design::search::{Choice, Search};
 use crate::design::{Design, Requirement, line};
 use crate::model::{Interval, Predict};
@@ -15,8 +18,6 @@ use crate::util::text;
 
 /// The safest mix of a batch is so many standard deviations clear: a chance of 99%.
 const CLEAREST: f64 = 2.326;
-/// The chance that goes with the lower bound at [`LEVEL`].
-const SAFE: f64 = 0.5 + LEVEL / 2.0;
 /// The least distance between two mixes of a batch of up to ten, as a share of the free ranges.
 const APART: f64 = 0.02;
 
@@ -25,29 +26,29 @@ impl Next {
         &self,
         model: &dyn Predict,
         requirement: &Requirement,
-        specimens: usize,
+        data: &Dataset,
     ) -> Result<Vec<Suggestion>> {
-        let mut requirement =
-            self.band_hz.iter().cloned().fold(requirement.clone(), Requirement::band_hz);
-        requirement.limits.extend(self.limits.iter().cloned());
+        let requirement = requirement.clone().within(self.constraints.clone());
+        let requirement = self.band_hz.iter().cloned().fold(requirement, Requirement::band_hz);
         let mut search = requirement.search(model, false)?;
-        let (bounds, mut candidates) = self.choices(&mut search.space)?;
+        let Choices { mut bounds, mut candidates, pending } = self.choices(&mut search.space)?;
+        if candidates.is_none() {
+            search.fix_idle_inputs(&mut bounds, LEVEL)?;
+        }
+        let specimens = cast(&search.space, data);
         let apart =
             if candidates.is_some() { 0.0 } else { APART * (10.0 / self.count as f64).min(1.0) };
 
-        let mut rows: Vec<Vec<f64>> = Vec::new();
+        let mut rows = pending;
         let mut batch = Vec::new();
         // The cheapest is sought first, since a mix that must keep its distance can only get dearer.
-        let mut chances: Vec<_> = chances(self.count, specimens).into_iter().enumerate().collect();
+        let mut chances: Vec<_> =
+            chances(self.count, specimens.len()).into_iter().enumerate().collect();
         if candidates.is_none() {
             chances.sort_by(|(_, a), (_, b)| a.total_cmp(b));
         }
         for (rank, chance) in chances {
-            // A conformal model of few mixes has no interval for the safest.
-            let has_interval = |condition: &Condition<'_>| {
-                chance <= SAFE || condition.model.bounds(&[], 2.0 * chance - 1.0, &mut []).is_ok()
-            };
-            let chance = if search.conditions.iter().all(has_interval) { chance } else { SAFE };
+            let margin = Margin::new(LEVEL, chance, bounds.count_free(), search.conditions.len());
             let is_open =
                 |row: &[f64]| rows.iter().all(|other| bounds.distance(row, other) > apart);
             let listed = candidates.as_ref().map(|candidates| &candidates.rows[..]);
@@ -61,7 +62,7 @@ impl Next {
                     effort: Effort::ROUGH,
                     is_open: &is_open,
                 },
-                Reading::with_chance(chance),
+                Reading::Cautious(margin),
             )?;
             if !is_open(&row) {
                 break;
@@ -70,13 +71,20 @@ impl Next {
                 rank,
                 Suggestion {
                     candidate: candidates.as_mut().map(|candidates| candidates.take(&row)),
-                    range: Some(range(model, &design)?),
+                    range: Some(range(&search, &design)?),
+                    chance: design.chance,
                     reason: with_caution(
-                        reason(&search, &design, chance),
+                        reason(&design, chance),
                         &search.space,
                         &design.row,
+                        &specimens,
                     ),
-                    row: design.row,
+                    row: with_measurements(
+                        model,
+                        &search.space,
+                        &search.conditions[0].joined,
+                        design.row,
+                    )?,
                     columns: design.columns,
                 },
             ));
@@ -101,25 +109,27 @@ fn chances(count: usize, specimens: usize) -> Vec<f64> {
 }
 
 /// What a specimen of the design would measure, head on.
-fn range(model: &dyn Predict, design: &Design) -> Result<Interval> {
-    let row = &design.row[..model.schema().inputs().len()];
+fn range(search: &Search<'_>, design: &Design) -> Result<Interval> {
+    let joined = &search.conditions[0].joined;
+    let (model, row) = (joined.model, &joined.row(&design.row));
     let (mut value, mut bounds) = ([0.0], [[0.0; 2]]);
     model.evaluate(row, &mut value);
     model.bounds(row, LEVEL, &mut bounds)?;
     Interval::new(value[0], bounds[0])
 }
 
-fn reason(search: &Search<'_>, design: &Design, chance: f64) -> String {
-    let chance = (100.0 * chance).round();
-    let limits = if search.conditions.len() > 1 { "each limit" } else { "the requirement" };
+/// `wanted` is the chance that the mix was chosen for.
+fn reason(design: &Design, wanted: f64) -> String {
+    let [chance, wanted] = [design.chance.unwrap_or(wanted), wanted].map(text::percent);
+    let has = format!("it has a chance of {chance}% of meeting the requirement");
     if design.is_met {
         format!(
-            "the cheapest new mix with a chance of {chance}% or more of meeting {limits}; it costs {}",
+            "{has}, and is the cheapest with {wanted}% or more; it costs {}",
             text::statistic(design.cost)
         )
     } else {
         format!(
-            "no new mix has a chance of {chance}% of meeting {limits}, and this comes nearest, with {}",
+            "{has}; no new mix has {wanted}%, and this comes nearest, with {}",
             design.binding()
         )
     }

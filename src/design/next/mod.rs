@@ -9,10 +9,11 @@ use std::ops::RangeInclusive;
 
 use ndarray::Array2;
 
-use super::Requirement;
-use super::space::{Bounds, Limit, Space};
+use super::bounds::{Bounds, Grid};
+use super::space::{Origin, Space};
+use super::{Constraints, Requirement};
 use crate::Result;
-use crate::dataset::{Column, Samples, Schema, aligned, count_labels};
+use crate::dataset::{Column, Dataset, Samples, Schema, aligned, rows_by_label};
 use crate::error::ensure;
 use crate::model::{Interval, Predict};
 use crate::util::span::span;
@@ -49,9 +50,10 @@ enum Goal {
 pub struct Next {
     goal: Goal,
     count: usize,
-    limits: Vec<(String, Limit)>,
+    constraints: Constraints,
     band_hz: Option<RangeInclusive<f64>>,
     candidates: Option<Array2<f64>>,
+    pending: Option<Array2<f64>>,
 }
 
 /// One mix to cast. It prints as one line.
@@ -66,6 +68,8 @@ pub struct Suggestion {
     pub candidate: Option<usize>,
     /// The prediction with its 90% interval. A first plan has none.
     pub range: Option<Interval>,
+    /// Its chance of meeting the requirement, or of beating the best specimen. A first plan has none.
+    pub chance: Option<f64>,
     /// Why it was chosen.
     pub reason: String,
 }
@@ -74,6 +78,13 @@ pub struct Suggestion {
 struct Candidates {
     rows: Vec<Vec<f64>>,
     positions: Vec<usize>,
+}
+
+/// What a batch is chosen from.
+struct Choices {
+    bounds: Bounds,
+    candidates: Option<Candidates>,
+    pending: Vec<Vec<f64>>,
 }
 
 impl Candidates {
@@ -104,7 +115,14 @@ impl Next {
     }
 
     fn new(goal: Goal) -> Self {
-        Self { goal, count: 1, limits: Vec::new(), band_hz: None, candidates: None }
+        Self {
+            goal,
+            count: 1,
+            constraints: Constraints::new(),
+            band_hz: None,
+            candidates: None,
+            pending: None,
+        }
     }
 
     /// Sets the size of the batch. The default is 1.
@@ -118,15 +136,24 @@ impl Next {
     }
 
     /// Fixes a category.
-    pub fn fix_level(mut self, input: &str, level: &str) -> Self {
-        self.limits.push((input.to_owned(), Limit::Level(level.to_owned())));
-        self
+    pub fn fix_level(self, input: &str, level: &str) -> Self {
+        self.within(Constraints::new().fix_level(input, level))
     }
 
     /// Keeps an input within bounds.
-    pub fn bound(mut self, input: &str, bounds: RangeInclusive<f64>) -> Self {
-        self.limits.push((input.to_owned(), Limit::Between(*bounds.start(), *bounds.end())));
-        self
+    pub fn bound(self, input: &str, bounds: RangeInclusive<f64>) -> Self {
+        self.within(Constraints::new().bound(input, bounds))
+    }
+
+    /// Adds a description of what can be made, which may also have steps, stock values and sums.
+    pub fn within(self, constraints: Constraints) -> Self {
+        Self { constraints: self.constraints.and(constraints), ..self }
+    }
+
+    /// Sets the mixes that are cast and await their results, as rows of the model's inputs. None is
+    /// suggested again, and the batch keeps away from them.
+    pub fn pending(self, mixes: Array2<f64>) -> Self {
+        Self { pending: Some(mixes), ..self }
     }
 
     /// Sets the band. For the highest or the lowest value, the default is the measured one.
@@ -135,7 +162,7 @@ impl Next {
     }
 
     /// Chooses among these rows of the model's inputs, such as `Table::mixes` gives. Their
-    /// frequency is ignored, and so is a row outside any bounds.
+    /// frequency is ignored, and so is a row that breaks a constraint.
     pub fn among(self, candidates: Array2<f64>) -> Self {
         Self { candidates: Some(candidates), ..self }
     }
@@ -145,13 +172,10 @@ impl Next {
     pub fn suggest(&self, model: &dyn Predict, samples: &dyn Samples) -> Result<Vec<Suggestion>> {
         self.check_count()?;
         model.bounds(&[], LEVEL, &mut [])?;
+        let data = aligned(samples, model.schema())?;
         match &self.goal {
-            Goal::Extreme(sign) => {
-                self.towards_extreme(model, &aligned(samples, model.schema())?, *sign)
-            }
-            Goal::Meeting(requirement) => {
-                self.towards_meeting(model, requirement, count_labels(&samples.specimens()))
-            }
+            Goal::Extreme(sign) => self.towards_extreme(model, &data, *sign),
+            Goal::Meeting(requirement) => self.towards_meeting(model, requirement, &data),
         }
     }
 
@@ -171,13 +195,13 @@ impl Next {
         self.check_count()?;
         let mut space = Space::of_schema(schema);
         if let Goal::Meeting(requirement) = &self.goal {
-            space.limit(&requirement.limits)?;
+            space.limit(&requirement.constraints)?;
         }
-        space.limit(&self.limits)?;
+        space.limit(&self.constraints)?;
         if let Some(frequency) = space.frequency.filter(|&input| !space.is_limited(input)) {
             space.hold_frequency(frequency, 0.0)?;
         }
-        let (bounds, candidates) = self.choices(&mut space)?;
+        let Choices { bounds, candidates, pending } = self.choices(&mut space)?;
         if let Some(input) = schema.thickness() {
             let [thinnest, _] = bounds.ranges[input];
             ensure!(
@@ -192,9 +216,13 @@ impl Next {
             columns: space.columns.clone(),
             candidate,
             range: None,
+            chance: None,
             reason: "there is no model yet, so the plan spreads its mixes evenly".to_owned(),
         };
-        Ok(first::plan(&bounds, candidates, self.count).into_iter().map(suggestion).collect())
+        Ok(first::plan(&bounds, candidates, pending, self.count)?
+            .into_iter()
+            .map(suggestion)
+            .collect())
     }
 
     fn check_count(&self) -> Result<()> {
@@ -209,48 +237,95 @@ impl Next {
         Ok(())
     }
 
-    /// The bounds and, if there are candidates, those inside the caller's limits. Their spread then gives the other bounds.
-    fn choices(&self, space: &mut Space) -> Result<(Bounds, Option<Candidates>)> {
-        let Some(all) = &self.candidates else { return Ok((space.bounds()?.searchable()?, None)) };
-        let names = text::names(space.columns.iter().map(Column::name));
-        ensure!(
-            all.ncols() == space.columns.len(),
-            InvalidData,
-            "a candidate has {} values, and the inputs are {names}",
-            all.ncols()
-        );
-        ensure!(all.nrows() > 0, InvalidData, "the list of candidates is empty");
-        let mut candidates = Candidates { rows: Vec::new(), positions: Vec::new() };
-        for (position, row) in all.rows().into_iter().enumerate() {
-            let mut row = row.to_vec();
-            space.frequency.iter().for_each(|&input| {
-                row[input] = space.inputs[input].limits.map_or(0.0, |[first, _]| first)
+    /// Any candidates are those that keep the constraints and are not pending. Their spread then gives the bounds.
+    fn choices(&self, space: &mut Space) -> Result<Choices> {
+        let pending =
+            self.pending.as_ref().map_or(Ok(vec![]), |rows| mixes(space, rows, "pending mix"))?;
+        let Some(all) = &self.candidates else {
+            return Ok(Choices {
+                bounds: space.bounds()?.searchable()?,
+                candidates: None,
+                pending,
             });
-            let checked =
-                space.columns.iter().zip(&row).try_for_each(|(column, &value)| column.check(value));
-            checked.map_err(|error| error.at(format_args!("candidate {}", position + 1)))?;
-            if space.inputs.iter().zip(&row).all(|(input, value)| {
-                input.limits.is_none_or(|[low, high]| (low..=high).contains(value))
-            }) {
-                candidates.rows.push(row);
-                candidates.positions.push(position);
-            }
-        }
+        };
+        ensure!(all.nrows() > 0, InvalidData, "the list of candidates is empty");
+        let is_allowed = |row: &Vec<f64>| {
+            let keeps_its_own = space.inputs.iter().zip(row).all(|(input, &value)| {
+                let range @ [low, high] = input.limits.unwrap_or([f64::MIN, f64::MAX]);
+                (low..=high).contains(&value)
+                    && input
+                        .grid
+                        .as_ref()
+                        .is_none_or(|grid: &Grid| grid.nearest(value, range) == value)
+            });
+            keeps_its_own
+                && space.sums.iter().all(|sum| sum.violation(row) <= sum.tolerance)
+                && !pending.contains(row)
+        };
+        let (positions, rows): (Vec<_>, Vec<_>) = mixes(space, all, "candidate")?
+            .into_iter()
+            .enumerate()
+            .filter(|(_, row)| is_allowed(row))
+            .unzip();
         ensure!(
-            !candidates.rows.is_empty(),
+            !rows.is_empty(),
             InvalidSetting,
-            "none of the {} candidates is inside the bounds",
+            "none of the {} candidates is inside the bounds, keeps the other constraints and is not pending",
             all.nrows()
         );
         for (position, input) in space.inputs.iter_mut().enumerate() {
-            input.limits = Some(span(candidates.rows.iter().map(|row| row[position])));
+            input.limits = Some(span(rows.iter().map(|row| row[position])));
         }
-        Ok((space.bounds()?, Some(candidates)))
+        Ok(Choices {
+            bounds: space.bounds()?,
+            candidates: Some(Candidates { rows, positions }),
+            pending,
+        })
     }
 }
 
-/// A reason, with a word on any input that is beyond the data.
-fn with_caution(reason: String, space: &Space, row: &[f64]) -> String {
+/// A row as a search holds it, in which the frequency and the measurements are not the mix's own.
+fn as_mix(space: &Space, row: &[f64]) -> Vec<f64> {
+    let value =
+        |(position, (input, &value)): (usize, (&super::space::Input, &f64))| match input.origin {
+            Origin::Follows => 0.0,
+            _ if input.origin == Origin::Measured || space.frequency == Some(position) => {
+                input.limits.or(input.measured).map_or(0.0, |[first, _]| first)
+            }
+            _ => value,
+        };
+    space.inputs.iter().zip(row).enumerate().map(value).collect()
+}
+
+/// The caller's rows as mixes. `what` names one of them in an error.
+fn mixes(space: &Space, rows: &Array2<f64>, what: &str) -> Result<Vec<Vec<f64>>> {
+    let names = text::names(space.columns.iter().map(Column::name));
+    ensure!(
+        rows.ncols() == space.columns.len(),
+        InvalidData,
+        "a {what} has {} values, and the inputs are {names}",
+        rows.ncols()
+    );
+    let checked = |(number, row): (usize, ndarray::ArrayView1<'_, f64>)| {
+        let row = as_mix(space, &row.to_vec());
+        let checked =
+            space.columns.iter().zip(&row).try_for_each(|(column, &value)| column.check(value));
+        checked.map(|()| row).map_err(|error| error.at(format_args!("{what} {number}")))
+    };
+    (1..).zip(rows.rows()).map(checked).collect()
+}
+
+/// The mix of each specimen that has a result.
+fn cast(space: &Space, data: &Dataset) -> Vec<Vec<f64>> {
+    rows_by_label(&data.specimens()).iter().map(|rows| as_mix(space, data.row(rows[0]))).collect()
+}
+
+/// A reason, with a word on a mix that repeats one of those `cast`, and on any input that is beyond the data.
+fn with_caution(mut reason: String, space: &Space, row: &[f64], cast: &[Vec<f64>]) -> String {
+    let mix = as_mix(space, row);
+    if cast.iter().any(|other| mix.starts_with(other)) {
+        reason += "; it is a repeat of a mix that is already cast";
+    }
     space
         .beyond_the_data(&[row.to_vec()])
         .iter()

@@ -1,7 +1,6 @@
 //! Checking a requirement, and turning it into the conditions of a search.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
 use super::{Property, Requirement};
 use crate::dataset::Unit;
@@ -21,24 +20,29 @@ impl Requirement {
         model: &'a dyn Predict,
         keeps_to_domain: bool,
     ) -> Result<Search<'a>> {
-        let mut space = Space::default();
-        let sources: Arc<[_]> = space.join(model, keeps_to_domain)?.into();
+        let in_the_cost = self.cost.inputs.iter().flatten().map(|name| &**name);
+        let named: Vec<_> = self.constraints.names().chain(in_the_cost).collect();
+        let (mut space, main) = Space::of_model(model, &named, keeps_to_domain)?;
         let others = self
             .properties
             .iter()
-            .map(|property| space.join(&*property.model, keeps_to_domain))
+            .map(|property| space.join(&*property.model, &named, keeps_to_domain))
             .collect::<Result<Vec<_>>>()?;
-        space.limit(&self.limits)?;
+        // Advice is for specimens, which go into the same fixture whatever that is.
+        for joined in others.iter().chain([&main]).filter(|_| keeps_to_domain) {
+            joined.model.domain().practice.check_fixture()?;
+        }
+        space.limit(&self.constraints)?;
+        space.check_measurements(&named)?;
+        let (model, width) = (main.model, model.schema().inputs().len());
         // Such an input is more often a shared one under another name, and would drift apart from it.
-        for input in
-            (sources.len()..space.columns.len()).filter(|&input| space.frequency != Some(input))
-        {
+        for input in (width..space.columns.len()).filter(|&input| space.frequency != Some(input)) {
             ensure!(
                 space.is_limited(input),
                 InvalidSetting,
                 "another property's model takes {}, and the main model has only {}; train it under the name that it stands for or, if it is one more input, fix or bound it",
                 text::quoted(space.columns[input].name()),
-                text::names(space.columns[..sources.len()].iter().map(|column| column.name()))
+                text::names(space.columns[..width].iter().map(|column| column.name()))
             );
         }
         ensure!(
@@ -54,8 +58,7 @@ impl Requirement {
             self.checked_angles(model)?.into_iter().chain(tolerances.iter().copied()).collect();
 
         let of_se = |band, limit| Condition {
-            model,
-            sources: sources.clone(),
+            joined: main.clone(),
             limit,
             sign: 1.0,
             band,
@@ -66,18 +69,15 @@ impl Requirement {
         for (band_hz, se_db) in &self.other_bands {
             conditions.push(of_se(Some(band_in(&space, model, band_hz)?), *se_db));
         }
-        for (Property { model, limit, is_upper_limit }, sources) in
-            self.properties.iter().zip(others)
-        {
-            let takes = |input: usize| sources.iter().any(|source| source.input == input);
+        for (Property { limit, is_upper_limit, .. }, joined) in self.properties.iter().zip(others) {
+            let takes = |input: usize| joined.sources.iter().any(|source| source.input == input);
             let is_felt = |variation: &&Variation| matches!(variation, Variation::Tolerance { input, .. } if takes(*input));
             conditions.push(Condition {
-                model: &**model,
                 limit: *limit,
                 sign: if *is_upper_limit { -1.0 } else { 1.0 },
                 band: band.filter(|band| takes(band.input)),
                 variations: tolerances.iter().filter(is_felt).copied().collect(),
-                sources: sources.into(),
+                joined,
                 keeps_to_domain,
             });
         }
@@ -87,15 +87,33 @@ impl Requirement {
             Some(names) => names.iter().map(|name| space.position(name)).collect::<Result<_>>()?,
             None => (0..space.columns.len()).collect(),
         };
+        let is_named = self.cost.inputs.is_some();
+        ensure!(
+            !is_named || inputs.iter().all(|&input| space.frequency != Some(input)),
+            InvalidSetting,
+            "the frequency cannot be chosen, so it cannot be a cost; the band sets it"
+        );
+        let numbers_of_levels = |&input: &usize| {
+            let column = &space.columns[input];
+            let numbers = column.levels().iter().map(|level| level.trim().parse().ok());
+            numbers.collect::<Option<Vec<f64>>>().filter(|_| is_named && column.is_ordinal())
+        };
+        let numbers: Vec<_> = inputs.iter().map(numbers_of_levels).collect();
         let function = self.cost.function.clone();
         let cost = move |row: &[f64]| {
-            function(&inputs.iter().map(|&input| row[input]).collect::<Vec<_>>())
+            let value = |(&input, numbers): (&usize, &Option<Vec<f64>>)| {
+                numbers
+                    .as_ref()
+                    .and_then(|numbers| numbers.get(row[input] as usize))
+                    .map_or(row[input], |&number| number)
+            };
+            function(&inputs.iter().zip(&numbers).map(value).collect::<Vec<_>>())
         };
         Ok(Search { conditions, space, cost: Box::new(cost) })
     }
 
     fn check_condition(&self, condition: &Condition<'_>) -> Result<()> {
-        let target = condition.model.schema().target().name();
+        let target = condition.joined.model.schema().target().name();
         ensure!(
             condition.limit.is_finite(),
             InvalidSetting,
@@ -103,7 +121,7 @@ impl Requirement {
             condition.limit
         );
         let Some(level) = self.level else { return Ok(()) };
-        condition.model.bounds(&[], level, &mut []).map_err(|cause| match cause.kind() {
+        condition.joined.model.bounds(&[], level, &mut []).map_err(|cause| match cause.kind() {
             ErrorKind::Unsupported => error!(
                 Unsupported,
                 "{target}: {cause}; or design without a margin for the model's error"
@@ -159,7 +177,8 @@ pub(in crate::design) fn band_in(
     model: &dyn Predict,
     band_hz: &RangeInclusive<f64>,
 ) -> Result<Band> {
-    let (input, _) = model.schema().frequency_in_hz()?;
+    let (own, _) = model.schema().frequency_in_hz()?;
+    let input = space.position(model.schema().inputs()[own].name())?;
     let conversion = space.columns[input]
         .unit()
         .and_then(|unit| Unit::conversion("Hz", unit))
@@ -172,7 +191,7 @@ pub(in crate::design) fn band_in(
         InvalidSetting,
         "the band must be finite, rising and above 0 Hz, not {band_hz:?}"
     );
-    let [low, high] = model.domain().ranges[input].map(|end| text::rounded(end, 12));
+    let [low, high] = model.domain().ranges[own].map(|end| text::rounded(end, 12));
     ensure!(
         low <= least && greatest <= high,
         Declined,

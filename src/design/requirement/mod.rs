@@ -8,11 +8,12 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::Design;
 use super::condition::Reading;
 use super::evolve::Effort;
+use super::margin::Margin;
+use super::measured;
 use super::search::{Choice, CostFunction, Search};
-use super::space::Limit;
+use super::{Constraints, Design};
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::model::Predict;
@@ -36,7 +37,7 @@ struct Property {
 /// The SE that a design must reach, what may change, and what it costs.
 ///
 /// An input that is neither fixed nor bounded is free over its measured range. The requirement is held
-/// against the lower bound of the model's interval, in the worst case and at the design's printed values.
+/// against a [lower bound](crate::manual::walls#the-margin) that allows for the search, in the worst case and at the design's printed values.
 /// The search is differential evolution with a fixed seed: repeatable, but with no proof of the optimum.
 #[derive(Clone)]
 #[must_use]
@@ -44,7 +45,7 @@ pub struct Requirement {
     se_db: f64,
     cost: Cost,
     band_hz: Option<RangeInclusive<f64>>,
-    pub(super) limits: Vec<(String, Limit)>,
+    pub(super) constraints: Constraints,
     level: Option<f64>,
     /// More bands, each with its SE.
     other_bands: Vec<(RangeInclusive<f64>, f64)>,
@@ -59,7 +60,8 @@ impl Requirement {
         Self::with_cost_of(se_db, [least_of], |[amount]| amount)
     }
 
-    /// At least `se_db`, at the least of any cost of the named inputs.
+    /// At least `se_db`, at the least of any cost of the named inputs. An ordinal category whose levels are
+    /// numbers gives the number, and any other category the position of its level.
     ///
     /// ```
     /// use emishield::{design::Requirement, model::Domain, prelude::*};
@@ -81,13 +83,14 @@ impl Requirement {
         requirement
     }
 
-    /// At least `se_db`, at the least of any cost of a row of inputs. The row's frequency is the band's first.
+    /// At least `se_db`, at the least of any cost of a row of inputs. The row's frequency is the band's first,
+    /// and a measured input that is not fixed is 0.
     pub fn with_cost(se_db: f64, cost: impl Fn(&[f64]) -> f64 + Send + Sync + 'static) -> Self {
         Self {
             se_db,
             cost: Cost { inputs: None, function: Arc::new(cost) },
             band_hz: None,
-            limits: Vec::new(),
+            constraints: Constraints::new(),
             level: Some(0.9),
             other_bands: Vec::new(),
             angles_deg: None,
@@ -147,19 +150,23 @@ impl Requirement {
     }
 
     /// Fixes a category.
-    pub fn fix_level(mut self, input: &str, level: &str) -> Self {
-        self.limits.push((input.to_owned(), Limit::Level(level.to_owned())));
-        self
+    pub fn fix_level(self, input: &str, level: &str) -> Self {
+        self.within(Constraints::new().fix_level(input, level))
     }
 
     /// Keeps an input within bounds, in the model's unit. They may lead out of the measured range, as far
     /// as the model answers, and the design then says so. Several bounds on one input all hold.
-    pub fn bound(mut self, input: &str, bounds: RangeInclusive<f64>) -> Self {
-        self.limits.push((input.to_owned(), Limit::Between(*bounds.start(), *bounds.end())));
-        self
+    pub fn bound(self, input: &str, bounds: RangeInclusive<f64>) -> Self {
+        self.within(Constraints::new().bound(input, bounds))
     }
 
-    /// Sets the level of the two-sided interval whose lower bound is used. The default is 0.9.
+    /// Adds a description of what can be made, which may also have steps, stock values and sums.
+    pub fn within(self, constraints: Constraints) -> Self {
+        Self { constraints: self.constraints.and(constraints), ..self }
+    }
+
+    /// Sets the level of the two-sided interval that sets the [margin](crate::manual::walls#the-margin). The
+    /// default is 0.9, at which a design passes with a chance of 95%.
     pub fn level(self, level: f64) -> Self {
         Self { level: Some(level), ..self }
     }
@@ -181,11 +188,13 @@ impl Requirement {
             .map(|(name, value)| format!("{name} = {value}"))
             .collect::<Vec<_>>()
             .join(", ");
+        let notes: String =
+            design.notes.iter().map(|note| format!("; {}", note.trim_end_matches('.'))).collect();
         if let [only] = &design.checks[..] {
             let [required, worst] = [text::number(only.limit), text::statistic(only.worst)];
             return Err(error!(
                 OutOfReach,
-                "{required} dB is out of reach; the nearest design gives {worst} dB, with {values} ({only})"
+                "{required} dB is out of reach; the nearest design gives {worst} dB, with {values} ({only}){notes}"
             ));
         }
         let failures = design
@@ -197,14 +206,19 @@ impl Requirement {
             .join("; ");
         Err(error!(
             OutOfReach,
-            "{}; the nearest design, with {values}, fails at {failures}",
+            "{}; the nearest design, with {values}, fails at {failures}{notes}",
             self.clash(model, &design)?
         ))
     }
 
     /// The same or, if the requirement is out of reach, the design that comes nearest to it.
     pub fn nearest(&self, model: &dyn Predict) -> Result<Design> {
-        self.run(&self.search(model, true)?)
+        let search = self.search(model, true)?;
+        let mut design = self.run(&search, search.conditions.len())?;
+        let joined = &search.conditions[0].joined;
+        design.notes.extend(measured::notes(model, &search.space, joined, &design.row)?);
+        design.row = measured::with_measurements(model, &search.space, joined, design.row)?;
+        Ok(design)
     }
 
     /// The cheapest design for each of these levels of SE that can be reached, in rising order. Other bands and properties keep their limits.
@@ -233,17 +247,28 @@ impl Requirement {
         }
     }
 
-    fn run(&self, search: &Search<'_>) -> Result<Design> {
-        let reading = self.level.map_or(Reading::Prediction, Reading::Cautious);
-        let (_, design) = search.run(
-            Choice {
-                bounds: &search.space.bounds()?.searchable()?,
-                candidates: None,
-                effort: Effort::FULL,
-                is_open: &|_| true,
-            },
-            reading,
-        )?;
+    /// The margin is that for so many `limits`.
+    fn run(&self, search: &Search<'_>, limits: usize) -> Result<Design> {
+        let mut bounds = search.space.bounds()?.searchable()?;
+        let idle =
+            self.level.map(|level| search.fix_idle_inputs(&mut bounds, level)).transpose()?;
+        let margin =
+            |level: f64| Margin::new(level, 0.5 + level / 2.0, bounds.count_free(), limits);
+        let reading = self.level.map(margin).map_or(Reading::Prediction, Reading::Cautious);
+        let choice =
+            Choice { bounds: &bounds, candidates: None, effort: Effort::FULL, is_open: &|_| true };
+        let (row, mut design) = search.run(choice, reading)?;
+
+        let is_in_the_cost = |input: usize| {
+            self.cost
+                .inputs
+                .iter()
+                .flatten()
+                .any(|name| search.space.position(name).ok() == Some(input))
+        };
+        let is_sought = |input: usize| is_in_the_cost(input) || !design.is_met;
+        design.notes.extend(search.space.at_their_bounds(&bounds, &row, is_sought));
+        design.notes.extend(idle.flatten());
         Ok(design)
     }
 
@@ -255,7 +280,7 @@ impl Requirement {
             let mut search = self.search(model, true)?;
             let mut places = 0..;
             search.conditions.retain(|_| places.next().is_some_and(|place| rest.contains(&place)));
-            if !rest.is_empty() && !self.run(&search)?.is_met {
+            if !rest.is_empty() && !self.run(&search, nearest.checks.len())?.is_met {
                 clashing = rest;
             }
         }
@@ -288,7 +313,7 @@ impl fmt::Debug for Requirement {
         f.debug_struct("Requirement")
             .field("se_db", &self.se_db)
             .field("band_hz", &self.band_hz)
-            .field("limits", &self.limits)
+            .field("constraints", &self.constraints)
             .field("level", &self.level)
             .field("other_bands", &self.other_bands)
             .field("angles_deg", &self.angles_deg)

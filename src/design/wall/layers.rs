@@ -6,7 +6,7 @@ use super::{Kind, Part, Wall};
 use crate::Result;
 use crate::dataset::{Column, Schema};
 use crate::error::{ensure, error};
-use crate::model::{Domain, Model, Predict};
+use crate::model::{Domain, Model, Predict, Total};
 use crate::physics::{Layer, Permittivity, Relative};
 use crate::slab::Slab;
 use crate::util::text;
@@ -70,6 +70,13 @@ impl Layers {
         radius_mm: RangeInclusive<f64>,
         conductivity_s_per_m: f64,
     ) -> Self {
+        if conductivity_s_per_m.is_nan() || conductivity_s_per_m <= 0.0 {
+            let name = text::quoted(name);
+            self.fault.get_or_insert(error!(
+                InvalidSetting,
+                "the conductivity of {name} must be above 0, not {conductivity_s_per_m}"
+            ));
+        }
         let pitch = self.size(format!("{name}_pitch_mm"), pitch_mm);
         let radius = self.size(format!("{name}_radius_mm"), radius_mm);
         self.with(name, Kind::Mesh { pitch, radius, conductivity_s_per_m })
@@ -77,10 +84,16 @@ impl Layers {
 
     /// Adds a mix that the physical learner has learnt, by itself or inside `Auto`. Its inputs are
     /// `<name>_thickness_mm` and the mix's own, which gain `<name>_` only if an earlier layer has them too.
+    /// From `Auto`, the layer takes only the inputs that are set, and any measured ones follow from them.
     pub fn learnt(mut self, name: &str, model: impl Into<Model>) -> Self {
         let slab = match model.into() {
             Model::Slab(slab) => Some(slab),
-            Model::Auto(auto) => auto.slab().cloned(),
+            Model::Auto(auto) => {
+                match auto.recipe.as_ref().filter(|_| auto.schema().has_recipe()) {
+                    Some(recipe) => recipe.model.slab().cloned(),
+                    None => auto.slab().cloned(),
+                }
+            }
             _ => None,
         };
         let slab = slab.ok_or_else(|| {
@@ -119,9 +132,32 @@ impl Layers {
         }
         let schema = Schema::new(inputs.iter().map(|input| input.column.clone()), "se_db")?
             .with_roles(Some(frequency), None)?;
+        let mut measurements = Vec::new();
         let mut domain =
             Domain::new(inputs.iter().map(|input| input.allowed[0]..=input.allowed[1]))?;
         domain.measured = inputs.iter().map(|input| input.measured).collect();
+        // What a design must know of each learnt layer's inputs holds for the wall's.
+        let mut medians: Vec<_> = inputs
+            .iter()
+            .map(|input| input.measured.map_or(0.0, |[low, high]| low.midpoint(high)))
+            .collect();
+        for part in &parts {
+            let Kind::Learnt { model, inputs } = &part.kind else { continue };
+            let Domain { totals, practice, .. } = model.domain();
+            let in_the_wall =
+                |own: &[usize]| own.iter().map(|&input| inputs[input].0).collect::<Vec<_>>();
+            measurements.extend(in_the_wall(model.schema().measurements()));
+            domain.totals.extend(
+                totals.iter().map(|total| Total { inputs: in_the_wall(&total.inputs), ..*total }),
+            );
+            domain.practice.whole.extend(in_the_wall(&practice.whole));
+            domain.practice.dip += practice.dip;
+            for (median, &(input, factor)) in practice.medians.iter().zip(inputs) {
+                medians[input] = median / factor;
+            }
+        }
+        domain.practice.medians = medians;
+        let schema = schema.with_measurements(measurements)?;
         Ok(Wall { domain: domain.for_schema(&schema)?, schema, parts })
     }
 
@@ -149,6 +185,7 @@ impl Layers {
 
     fn learnt_kind(&mut self, name: &str, model: Slab) -> Result<Kind> {
         model.physical_posterior()?;
+        model.domain().practice.check_fixture()?;
         let (schema, domain) = (model.schema(), model.domain());
         let (frequency, unit_hz) = schema.frequency_in_hz()?;
         let (thickness, unit_m) = schema.thickness_in_m()?;

@@ -84,7 +84,7 @@ impl Fit for GaussianProcessTrainer {
             scatter: Scatter::new(data, learnt.variances()),
             notes: notes.clone(),
         };
-        let domain = Domain::of_a_posterior(data)?;
+        let domain = Domain::of_a_posterior(data)?.with_experience(data, &new_mixes.values);
         let model = GaussianProcess::from_parts(
             data.schema().clone(),
             domain,

@@ -6,7 +6,9 @@ use super::Selection;
 use super::parts::{Parts, Target};
 use super::readings::Readings;
 use crate::Result;
-use crate::dataset::{Column, Dataset, Samples, Schema, alike_but_for, number_in_order};
+use crate::dataset::{
+    Column, Dataset, Samples, Schema, alike_but_for, differing_on_replicates, number_in_order,
+};
 use crate::error::{ensure, error};
 use crate::io::heading::words;
 use crate::io::table::{Labels, Source};
@@ -134,13 +136,13 @@ impl Selection<'_> {
             Dataset::new(schema, inputs, list.iter().map(|reading| reading.value).collect())?
                 .with_groups(
                     list.iter().map(|reading| (specimens[reading.row], reading.replicate)),
-                )?
-                .with_fixture(fixture)?;
+                )?;
+        data = fixture.into_iter().try_fold(data, Dataset::with_fixture)?;
         data.notes = notes;
         self.finish(data, parts, |reading| list[reading].row)
     }
 
-    /// Gives the schema the frequency and the thickness that were set.
+    /// Gives the schema the roles that were declared.
     fn with_roles(&self, mut schema: Schema) -> Result<Schema> {
         if let Some(name) = &self.frequency {
             schema = schema.with_frequency(name)?;
@@ -148,7 +150,18 @@ impl Selection<'_> {
         if let Some(name) = &self.thickness {
             schema = schema.with_thickness(name)?;
         }
+        for (name, is_measured) in &self.measurements {
+            schema = if *is_measured { schema.with_measured(name) } else { schema.with_set(name) }?;
+        }
         Ok(schema)
+    }
+
+    /// Takes an input that differs on every replicate for a measurement, unless it was declared to be set.
+    /// That is the safe reading, since otherwise each replicate would count as a mix of its own.
+    fn with_likely_measurements(&self, data: Dataset) -> Result<Dataset> {
+        let measurements = [data.schema().measurements(), &differing_on_replicates(&data)].concat();
+        let schema = self.with_roles(data.schema().clone().with_measurements(measurements)?)?;
+        Ok(data.with_schema(schema))
     }
 
     /// A category with a level for each mix tells a model nothing about a new one.
@@ -203,7 +216,7 @@ impl Selection<'_> {
             let name = name.map(|labels| text::quoted(&labels.names[labels.rows[table_row]]) + " ");
             format!("the specimen {}at data row {}", name.unwrap_or_default(), table_row + 1)
         })?;
-        Ok(data)
+        self.with_likely_measurements(data)
     }
 }
 

@@ -9,6 +9,8 @@ mod wide;
 
 use std::path::Path;
 
+use ndarray::Array2;
+
 pub use specimens::Specimens;
 
 use super::sheet::words::is_missing;
@@ -41,6 +43,8 @@ pub struct Selection<'a> {
     thickness: Option<String>,
     /// Each with whether it is ordinal.
     categories: Vec<(String, bool)>,
+    /// Each with whether it is measured, and not set.
+    measurements: Vec<(String, bool)>,
     units: Vec<(String, String)>,
     sweep_reader: ExportReader,
 }
@@ -69,6 +73,7 @@ impl Table {
             frequency: None,
             thickness: None,
             categories: vec![],
+            measurements: vec![],
             units: vec![],
             sweep_reader: Export::reader(),
         }
@@ -108,6 +113,19 @@ impl Selection<'_> {
     /// Sets the thickness, if its name does not begin with `thick`.
     pub fn thickness(self, name: &str) -> Self {
         Self { thickness: Some(name.to_owned()), ..self }
+    }
+
+    /// Declares an input that is [measured](Schema::measurements) on each specimen. One that differs on
+    /// every replicate is taken as such without this, and so are the usual names.
+    pub fn measured(mut self, name: &str) -> Self {
+        self.measurements.push((name.to_owned(), true));
+        self
+    }
+
+    /// Declares an input that the laboratory sets, although it looks like a measurement.
+    pub fn set(mut self, name: &str) -> Self {
+        self.measurements.push((name.to_owned(), false));
+        self
     }
 
     /// Declares a category. A column that holds only words is one without this.
@@ -159,6 +177,38 @@ impl Selection<'_> {
                 Selection { table: &table.with_rows(&complete), ..self.clone() }.build(&parts)?;
             Ok((data, dropped.into_iter().map(|row| table.row(row).line).collect()))
         })
+    }
+
+    /// The dataset of the rows that have a result. The others are [pending](Self::pending).
+    pub fn dataset_of_results(&self) -> Result<Dataset> {
+        self.table.naming(|| {
+            let parts = self.parts()?;
+            Selection { table: &self.rows_with_results(&parts, true), ..self.clone() }.build(&parts)
+        })
+    }
+
+    /// The [mixes](Table::mixes) of the rows that await their result, for `Next::pending`. A row with a
+    /// level that the schema lacks is left out.
+    ///
+    /// ```
+    /// use emishield::prelude::*;
+    ///
+    /// let table = Table::parse("fibre_pct,se_db\n0,3\n1,20\n1.5,\n2,31\n")?;
+    /// let data = table.select().dataset_of_results()?;
+    /// assert_eq!((data.len(), table.select().pending(data.schema())?.column(0).to_vec()), (3, vec![1.5]));
+    /// # Ok::<(), emishield::Error>(())
+    /// ```
+    pub fn pending(&self, schema: &Schema) -> Result<Array2<f64>> {
+        self.table.naming(|| self.rows_with_results(&self.parts()?, false).known_mixes(schema))
+    }
+
+    /// The rows that have a result, or those that have none.
+    fn rows_with_results(&self, parts: &parts::Parts, has_result: bool) -> Table {
+        let is_wanted = |&row: &usize| {
+            let is_filled = |&column: &usize| !is_missing(self.table.row(row).cell(column));
+            parts.target.columns().iter().any(is_filled) == has_result
+        };
+        self.table.with_rows(&Vec::from_iter((0..self.table.len()).filter(is_wanted)))
     }
 
     /// The dataset of a table of mixes, in which the column `files` names each row's sweep, relative

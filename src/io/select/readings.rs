@@ -29,17 +29,20 @@ pub(super) struct Readings {
     /// All have a frequency, or none has.
     pub(super) list: Vec<Reading>,
     pub(super) notes: Vec<String>,
-    pub(super) fixture: Fixture,
+    /// `None` if no file states it.
+    pub(super) fixture: Option<Fixture>,
 }
 
 /// The one fixture of the sweeps that make a dataset, each with its name.
 pub(super) fn shared_fixture<'a>(
-    sweeps: impl IntoIterator<Item = (&'a str, Fixture)>,
-) -> Result<Fixture> {
-    let mut sweeps = sweeps.into_iter();
+    sweeps: impl IntoIterator<Item = (&'a str, Option<Fixture>)>,
+) -> Result<Option<Fixture>> {
+    let sweeps: Vec<_> = sweeps.into_iter().collect();
+    let stated = sweeps.iter().find_map(|&(_, fixture)| fixture);
+    let mut sweeps = sweeps.into_iter().map(|(name, fixture)| (name, fixture.unwrap_or_default()));
     let (first, fixture) = sweeps.next().unwrap_or_default();
     match sweeps.find(|&(_, own)| !own.is_like(fixture)) {
-        None => Ok(fixture),
+        None => Ok(stated),
         Some((name, other)) => Err(error!(
             InvalidData,
             "{} is read as from {fixture}, and {} as from {other}; if they are from one fixture, state it in every header, or set it on the extraction of their specimens",
@@ -51,7 +54,7 @@ pub(super) fn shared_fixture<'a>(
 
 impl Readings {
     pub(super) fn of(target: Column) -> Self {
-        Self { target, list: Vec::new(), notes: Vec::new(), fixture: Fixture::default() }
+        Self { target, list: Vec::new(), notes: Vec::new(), fixture: None }
     }
 
     fn of_se() -> Self {
@@ -96,7 +99,7 @@ impl Selection<'_> {
         let names = self.distinct_names(column, "file")?;
         let sweeps = parallel::map(names.len(), |row| {
             let export = self.sweep_reader.read(folder.join(&names[row]))?;
-            Ok((export.sweep()?, export.fixture()?.unwrap_or_default()))
+            Ok((export.sweep()?, export.fixture()?))
         });
         let (mut readings, mut fixtures) = (Readings::of_se(), Vec::new());
         for (row, read) in sweeps.into_iter().enumerate() {
@@ -112,8 +115,7 @@ impl Selection<'_> {
 
     pub(super) fn readings_in_curves(&self, column: usize, export: &Export) -> Result<Readings> {
         let names = self.distinct_names(column, "specimen")?;
-        let mut readings =
-            Readings { fixture: export.fixture()?.unwrap_or_default(), ..Readings::of_se() };
+        let mut readings = Readings { fixture: export.fixture()?, ..Readings::of_se() };
         let mut replicates = vec![0; names.len()];
         for (position, curve) in export.curves().iter().enumerate() {
             let label = curve.to_string();

@@ -35,7 +35,7 @@ pub struct Specimens<'a> {
     files: usize,
     all: Vec<Specimen>,
     /// Each one's.
-    fixtures: Vec<Fixture>,
+    fixtures: Vec<Option<Fixture>>,
 }
 
 impl<'a> Selection<'a> {
@@ -77,7 +77,7 @@ impl<'a> Selection<'a> {
                 let geometry = extraction
                     .geometry_for(two_port.as_ref().map(|own| own.geometry()).unwrap_or_default());
                 two_port.iter().try_for_each(|own| extraction.check_for_slips(own))?;
-                let fixture = geometry.fixture.or(export.fixture()?).unwrap_or_default();
+                let fixture = geometry.fixture.or(export.fixture()?);
                 let mut specimen = Specimen::new(name, export.sweep()?);
                 specimen.material = two_port.and_then(|own| extraction.solve(&own));
                 specimen =

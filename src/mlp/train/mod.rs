@@ -299,8 +299,8 @@ fn objective(
 fn domain(train: &Checked<'_>, validation: Option<&Dataset>) -> Result<Domain> {
     let Some(validation) = validation else { return Ok(Domain::of(train)) };
     let rows: Vec<_> = train.rows().collect();
-    let own = Dataset::from_rows(train.schema.clone(), &rows, &train.targets)?
-        .with_fixture(train.fixture)?;
+    let own = Dataset::from_rows(train.schema.clone(), &rows, &train.targets)?;
+    let own = if train.is_fixture_stated { own.with_fixture(train.fixture)? } else { own };
     let both = own.followed_by(validation)?;
     let both = Checked::new(&both)?;
     let features =

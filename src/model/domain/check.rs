@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use super::{Category, Cloud, Domain, Gap, Pair, Subrange};
+use super::{Category, Cloud, Domain, Gap, Pair, Subrange, Total};
 use crate::dataset::{Column, Schema};
 use crate::error::error;
 use crate::numeric::kernel::{LANES, all_within, for_each_strip, vectorized};
@@ -16,6 +16,7 @@ enum Breach<'a> {
     Gap(&'a Gap),
     Pair(&'a Pair),
     Subrange(&'a Subrange),
+    Total(&'a Total),
     Cloud(&'a Cloud),
 }
 
@@ -35,7 +36,12 @@ impl Domain {
     /// Whether the ranges are all that an input is held to, which is quicker to check.
     #[inline]
     fn is_box(&self) -> bool {
-        self.categories.len() | self.gaps.len() | self.pairs.len() | self.subranges.len() == 0
+        self.categories.len()
+            | self.gaps.len()
+            | self.pairs.len()
+            | self.subranges.len()
+            | self.totals.len()
+            == 0
             && !self.cloud.as_ref().is_some_and(Cloud::binds)
     }
 
@@ -91,6 +97,11 @@ impl Domain {
         for (input, (&[least, greatest], values)) in self.ranges.iter().zip(columns).enumerate() {
             if any(values.borrow(), |v| !((v >= least) & (v <= greatest))) {
                 return Some(Breach::Range(input));
+            }
+        }
+        for total in &self.totals {
+            if !total.admits(columns) {
+                return Some(Breach::Total(total));
             }
         }
         for gap in &self.gaps {
@@ -199,6 +210,16 @@ impl Domain {
                         given(second)
                     ),
                 )
+            }
+            Some(Breach::Total(Total { inputs: components, total, .. })) => {
+                let sum: f64 = components.iter().map(|&input| row[input]).sum();
+                let message = format!(
+                    "{} add up to {}, and in every training row they add up to {}",
+                    text::names(components.iter().map(|&input| inputs[input].name())),
+                    text::number(sum),
+                    text::number(*total)
+                );
+                refuse_input(Rule::Combination, components.first().copied().unwrap_or(0), message)
             }
             Some(Breach::Subrange(&Subrange { given: other, input, range, .. })) => {
                 let [least, greatest] = self.ranges[input];

@@ -1,6 +1,6 @@
 //! Finding the region that training rows cover.
 
-use super::{Category, Cloud, Domain, EVERYTHING, Gap, Pair, Subrange, pair};
+use super::{Category, Cloud, Domain, EVERYTHING, Gap, Pair, Practice, Subrange, Total, pair};
 use crate::dataset::Checked;
 use crate::numeric::kernel::{Axis, LANES, Lanes, Survey, for_each_strip};
 use crate::util::span::{ROUNDING, is_constant};
@@ -41,15 +41,19 @@ impl Domain {
             pairs: vec![],
             subranges: vec![],
             cloud: None,
+            totals: vec![],
+            practice: Practice::default(),
         }
     }
 
-    /// The ranges and the levels of the data, with no check of how the inputs go together.
+    /// The ranges, the levels and the totals of the data, with no other check of how the inputs go together.
     pub(crate) fn box_of(data: &Checked<'_>) -> Self {
         let mut domain = Self::around(data.spans.iter().copied().map(Some), Some(data.target_span));
         let categories = data.levels_seen.iter().enumerate().filter(|(_, seen)| !seen.is_empty());
         domain.categories =
             categories.map(|(input, seen)| Category { input, seen: seen.clone() }).collect();
+        domain.totals = Total::all(data, 0..data.spans.len().min(JOINT_INPUTS));
+        domain.practice = Practice::of(data);
         domain
     }
 
@@ -71,9 +75,10 @@ impl Domain {
         domain
     }
 
-    /// Holds each level, and each filler, to what it was tried with. The `exempt` inputs stay free.
+    /// Holds each level, and each filler, to what it was tried with. Measured and `exempt` inputs stay free.
     pub(crate) fn held_to_what_was_tried(self, data: &Checked<'_>, exempt: &[usize]) -> Self {
-        let inputs = (0..data.spans.len()).filter(|input| !exempt.contains(input));
+        let inputs = (0..data.spans.len())
+            .filter(|input| !exempt.contains(input) && !data.schema.measurements().contains(input));
         let inputs: Vec<_> = inputs.take(JOINT_INPUTS).collect();
         Self { subranges: Subrange::all(data, &inputs, MARGIN), ..self }
     }

@@ -4,15 +4,19 @@ mod check;
 mod cloud;
 mod learn;
 mod pair;
+mod practice;
 #[cfg(feature = "serde")]
 mod stored;
 mod subrange;
+mod total;
 
 use std::ops::RangeInclusive;
 
 use cloud::Cloud;
 use pair::Pair;
+use practice::Practice;
 use subrange::Subrange;
+pub(crate) use total::Total;
 
 use crate::Result;
 use crate::dataset::{Checked, Samples, Schema};
@@ -27,6 +31,7 @@ const EVERYTHING: [f64; 2] = [f64::MIN, f64::MAX];
 /// - an input is past its training range by more than 5% of that range, or under 80% of a
 ///   positive least value;
 /// - it has a level that training did not have;
+/// - components that add up to a constant in every training row do not;
 /// - an input lies in a gap that takes up more than 60% of its range;
 /// - no training row comes within about half the range of two inputs at once;
 /// - it is over 1.5 times as far from the centre of the data as any training row, by Mahalanobis
@@ -61,6 +66,8 @@ pub struct Domain {
     pairs: Vec<Pair>,
     subranges: Vec<Subrange>,
     cloud: Option<Cloud>,
+    pub(crate) totals: Vec<Total>,
+    pub(crate) practice: Practice,
 }
 
 /// The levels of an input that the model has seen.
@@ -124,8 +131,17 @@ impl Domain {
             .map(|category| category.input)
             .chain(self.gaps.iter().map(|gap| gap.input))
             .chain(self.pairs.iter().flat_map(Pair::inputs))
-            .chain(self.subranges.iter().flat_map(|rule| [rule.given, rule.input]));
+            .chain(self.subranges.iter().flat_map(|rule| [rule.given, rule.input]))
+            .chain(
+                self.totals
+                    .iter()
+                    .flat_map(|total| &total.inputs)
+                    .chain(&self.practice.whole)
+                    .copied(),
+            );
         let is_sound = self.measured.len() == width
+            && [0, width].contains(&self.practice.medians.len())
+            && self.practice.dip >= 0.0
             && ranges.all(|[least, greatest]| least <= greatest)
             && inputs.all(|input| input < width)
             && self.cloud.as_ref().is_none_or(|cloud| cloud.is_sound(width));
@@ -190,6 +206,7 @@ impl Domain {
         }
         if !is_mapped(self.ranges.len()) {
             self.output = own.output;
+            self.practice.dip = own.practice.dip;
         }
         // A model without a cloud leaves the joint checks to its intervals.
         if own.cloud.is_none() {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 use super::learn::without_margin;
-use super::{Category, Cloud, Domain, Gap, Pair, Subrange};
+use super::{Category, Cloud, Domain, Gap, Pair, Practice, Subrange, Total};
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -15,16 +15,31 @@ struct Stored {
     categories: Vec<Category>,
     gaps: Vec<Gap>,
     pairs: Vec<Pair>,
-    /// Model files have these from version 3.
+    cloud: Option<Cloud>,
+    /// Model files have this and the rest from version 3.
     #[serde(default)]
     subranges: Vec<Subrange>,
-    cloud: Option<Cloud>,
+    #[serde(default)]
+    totals: Vec<Total>,
+    #[serde(default)]
+    practice: Practice,
 }
 
 impl Serialize for Domain {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { ranges, measured, output, refusal, categories, gaps, pairs, subranges, cloud } =
-            self.clone();
+        let Self {
+            ranges,
+            measured,
+            output,
+            refusal,
+            categories,
+            gaps,
+            pairs,
+            subranges,
+            cloud,
+            totals,
+            practice,
+        } = self.clone();
         Stored {
             ranges,
             measured: Some(measured),
@@ -35,6 +50,8 @@ impl Serialize for Domain {
             pairs,
             subranges,
             cloud,
+            totals,
+            practice,
         }
         .serialize(serializer)
     }
@@ -52,6 +69,8 @@ impl<'de> Deserialize<'de> for Domain {
             pairs,
             subranges,
             cloud,
+            totals,
+            practice,
         } = Stored::deserialize(deserializer)?;
         let measured = measured.unwrap_or_else(|| measured_in_version_1(&ranges, cloud.as_ref()));
         let domain = Self {
@@ -64,6 +83,8 @@ impl<'de> Deserialize<'de> for Domain {
             pairs,
             subranges,
             cloud,
+            totals,
+            practice,
         };
         domain.check().map_err(Error::custom)?;
         Ok(domain)

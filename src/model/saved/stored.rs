@@ -7,7 +7,7 @@ use ndarray::Array2;
 use serde::{Deserialize, Serialize};
 
 use super::Model;
-use crate::auto::{Auto, Blend, Chosen, Intervals, Part};
+use crate::auto::{Auto, Blend, Chosen, FromRecipe, Intervals, Part};
 use crate::dataset::Schema;
 use crate::error::{ensure, error};
 use crate::gp::{GaussianProcess, Process};
@@ -51,6 +51,13 @@ pub(super) enum Stored {
         intervals: Intervals,
     },
     AutoPhysical(StoredPhysical),
+    /// An `Auto` model with measured inputs, and what it learnt without them.
+    AutoWithRecipe {
+        model: Box<Stored>,
+        recipe: Box<Stored>,
+        /// A Gaussian process for each measured input, with whether it predicts the logarithm.
+        measurements: Vec<(Stored, bool)>,
+    },
     Calibrated {
         model: Box<Stored>,
         calibration: Calibration,
@@ -188,8 +195,21 @@ impl From<&Model> for Stored {
                 process: model.process.clone(),
                 student: model.student,
             },
-            Model::Auto(Auto(Chosen::Physical(model))) => Self::of_slab(model, Self::AutoPhysical),
-            Model::Auto(Auto(Chosen::Blended(model))) => {
+            Model::Auto(Auto { chosen, recipe: Some(recipe) }) => {
+                let stored = |model: Model| Self::from(&model);
+                let each = recipe.of_measurements.iter().cloned();
+                Self::AutoWithRecipe {
+                    model: Box::new(stored(Auto::from(chosen.clone()).into())),
+                    recipe: Box::new(stored(recipe.model.clone().into())),
+                    measurements: each
+                        .map(|(process, is_logarithm)| (stored(process.into()), is_logarithm))
+                        .collect(),
+                }
+            }
+            Model::Auto(Auto { chosen: Chosen::Physical(model), .. }) => {
+                Self::of_slab(model, Self::AutoPhysical)
+            }
+            Model::Auto(Auto { chosen: Chosen::Blended(model), .. }) => {
                 let part = |part: &Part| match part {
                     Part::Clamped(ensemble, ranges) => StoredPart::ClampedNetworks {
                         ensemble: StoredEnsemble::of(ensemble),
@@ -239,7 +259,24 @@ impl TryFrom<Stored> for Model {
                 Slab::from_parts(schema, domain, Body::Version1(laws))?.into()
             }
             Stored::Physical(physical) => physical.open()?.into(),
-            Stored::AutoPhysical(physical) => Auto(Chosen::Physical(physical.open()?)).into(),
+            Stored::AutoPhysical(physical) => Auto::from(Chosen::Physical(physical.open()?)).into(),
+            Stored::AutoWithRecipe { model, recipe, measurements } => {
+                let wrong_kind = || error!(InvalidData, "a part of the model is of the wrong kind");
+                let auto = |stored: Box<Stored>| match Self::try_from(*stored)? {
+                    Self::Auto(model) => Ok(model),
+                    _ => Err(wrong_kind()),
+                };
+                let process = |(stored, is_logarithm): (Stored, bool)| match Self::try_from(stored)?
+                {
+                    Self::GaussianProcess(model) => Ok((model, is_logarithm)),
+                    _ => Err(wrong_kind()),
+                };
+                let of_measurements =
+                    measurements.into_iter().map(process).collect::<Result<_>>()?;
+                auto(model)?
+                    .with_recipe(FromRecipe { model: auto(recipe)?, of_measurements })?
+                    .into()
+            }
             Stored::GaussianProcess { frame, process, student } => {
                 let Frame { schema, domain } = frame;
                 GaussianProcess::from_parts(schema, domain, *process, student)?.into()

@@ -39,8 +39,6 @@ use crate::gp::train::Screened;
 use crate::measurement::Quantity;
 use crate::model::Estimates;
 use crate::model::{Domain, Fit, Fitted, Predict};
-use crate::physics::Fixture;
-use crate::util::span::span;
 use crate::util::text;
 use crate::util::watch::Watcher;
 use crate::validation::{Progress, Scatter};
@@ -154,9 +152,10 @@ impl Physical {
         if !diagnostics.has_converged {
             notes.push("the posterior did not converge, so its intervals may be too narrow. More specimens usually mend that.".to_owned());
         }
-        notes.extend(note_of_band(data));
 
-        let domain = domain(data, &posterior.layout, describes_data)?;
+        let domain = domain(data, &posterior.layout, describes_data)?
+            .with_experience(data, &new_mixes.values);
+        notes.extend(domain.practice.possible_guide.as_ref().map(|guide| format!("the band is that of {guide}, and no fixture was stated. The rows are taken to be from free space, and a design needs the fixture to be set.")));
         let thickness_range = domain.ranges[thickness.input];
         let model = Slab::from_parts(
             data.schema().clone(),
@@ -180,17 +179,6 @@ impl Physical {
         };
         Ok(Self { model, report, new_mixes })
     }
-}
-
-/// SE alone cannot show whether it was measured in a waveguide, so a guide's band gets a note.
-fn note_of_band(data: &Dataset) -> Option<String> {
-    let (input, hz) =
-        data.schema().frequency_in_hz().ok().filter(|_| data.fixture() == Fixture::FreeSpace)?;
-    let band_hz = span(data.inputs().column(input).iter().map(|frequency| frequency * hz));
-    let guide = Fixture::guides_for(band_hz).next()?;
-    Some(format!(
-        "the band is that of {guide}, and the rows are taken to be from free space. If they are from a guide, set the fixture, or a wall will shield less than predicted."
-    ))
 }
 
 /// A formula that describes the data answers for other thicknesses, and its intervals widen in any gap.

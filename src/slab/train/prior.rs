@@ -57,7 +57,7 @@ const RELAXATION: [Expected; 2] = [
 const BEND: f64 = 0.35;
 const PRODUCT: f64 = 0.7;
 /// The standard deviation of the logarithm of an input's relevance, which scales all its weights.
-const RELEVANCE: f64 = 1.0;
+const RELEVANCE: f64 = 0.6;
 /// What is left to the mix and the thickness once the conductivity is measured, as a share.
 const LEFT_BY_A_MEASUREMENT: f64 = 0.03;
 /// The ripple that every specimen shares, as a fixture's mismatch gives.

@@ -66,10 +66,17 @@ impl Readings {
         let data = data.subset(&kept);
         let layout = &prior.layout;
         let source = |row: usize| data.sources().map_or(0, |sources| sources[row]);
-        let mixes = alike_but_for(
-            data.inputs(),
-            &[Some(layout.thickness.input), Some(layout.frequency.input)],
-        );
+        // Replicates share the mean of their measurements. A conductivity goes into the formula as it is.
+        let schema = data.schema();
+        let averaged: Vec<_> = schema
+            .measurements()
+            .iter()
+            .copied()
+            .filter(|&input| schema.conductivity() != Some(input))
+            .collect();
+        let ignored =
+            [layout.thickness.input, layout.frequency.input].into_iter().chain(averaged.clone());
+        let mixes = alike_but_for(data.inputs(), &Vec::from_iter(ignored.map(Some)));
         let specimen = |&row: &usize| {
             (all_specimens[kept[row]], data.row(row)[layout.thickness.input].to_bits())
         };
@@ -87,7 +94,12 @@ impl Readings {
         let values_of = |batch: &Batch| {
             let is_from = |other: usize| f64::from(other == source(batch[0][0]));
             let sources = Vec::from_iter((0..prior.sources).map(is_from)).repeat(SOURCES.len());
-            [sources, layout.terms.values(data.row(batch[0][0]))].concat()
+            let mut row = data.row(batch[0][0]).to_vec();
+            for &input in &averaged {
+                row[input] = batch.iter().map(|rows| data.row(rows[0])[input]).sum::<f64>()
+                    / batch.len() as f64;
+            }
+            [sources, layout.terms.values(&row)].concat()
         };
         let values: Vec<_> = batches.iter().map(values_of).collect();
         let mut features = Features::new(batches.len().div_ceil(8));

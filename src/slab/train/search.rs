@@ -121,7 +121,8 @@ fn loadings(problem: Problem<'_>, data: &Checked<'_>, mode: &Mode) -> Vec<Loadin
         Term { property: CONDUCTIVITY, shape: Shape::Slope { amount } } => {
             let input = terms.amounts[amount].input;
             let [least, greatest] = data.spans[input];
-            (least >= 0.0).then_some((weight.abs(), Loading { input, least, greatest }))
+            let is_set = !data.schema.measurements().contains(&input);
+            (least >= 0.0 && is_set).then_some((weight.abs(), Loading { input, least, greatest }))
         }
         _ => None,
     };
