@@ -7,7 +7,8 @@
 use crate::numeric::distribution::{normal_below, normal_quantile};
 
 /// The independent comparisons that each free input adds. A model's errors are smooth, and its scatter
-/// is the same for every row, so that is less than one.
+/// is the same for every row, so that is less than one. The first input adds none, as the search only
+/// finds where the bound meets the limit along it.
 const COMPARISONS_PER_INPUT: f64 = 0.5;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,7 +24,7 @@ pub(super) struct Margin {
 impl Margin {
     /// The margin at which so many limits hold together with this chance, after a search over so many inputs.
     pub(super) fn new(level: f64, chance: f64, free_inputs: usize, limits: usize) -> Self {
-        let comparisons = 1.0 + COMPARISONS_PER_INPUT * free_inputs as f64;
+        let comparisons = 1.0 + COMPARISONS_PER_INPUT * free_inputs.saturating_sub(1) as f64;
         let of_each = chance.powf((comparisons * limits as f64).recip());
         Self { level, deviations: normal_quantile(of_each).max(0.0), comparisons }
     }

@@ -13,8 +13,8 @@ use crate::numeric::distribution::student_quantile;
 pub(crate) struct Student {
     pub(super) scale: f64,
     pub(super) degrees_of_freedom: f64,
-    /// No scaled standard deviation is less than this. A curve that does not beat the mean on held-out
-    /// rows may only be following their scatter, so it must not look surer near them.
+    /// A standard deviation that is added in quadrature. A curve may be following the scatter of its
+    /// rows, so it must not look too sure near them.
     #[serde(default)]
     pub(super) floor: f64,
 }
@@ -46,8 +46,7 @@ impl Student {
         check_level(level)?;
         let t = student_quantile(1.0 - level, self.degrees_of_freedom);
         for deviation in deviations {
-            // Unlike `max`, this keeps a NaN.
-            *deviation = t * (self.scale * *deviation).clamp(self.floor, f64::INFINITY);
+            *deviation = t * ((self.scale * *deviation).powi(2) + self.floor.powi(2)).sqrt();
         }
         Ok(())
     }

@@ -113,14 +113,15 @@ impl Points {
 
             let v = self.frequencies.log_ratio.load(simd);
             let by_conductivity = by_epsilon.im * own.conduction;
+            let by_dispersion = by_conductivity * conditions.dispersive();
             let by_permittivity = by_epsilon.re * own.susceptibility;
             let by_relaxing = own.relaxing * if relaxation == Relaxation::Magnetic { by_mu } else { by_epsilon };
             slopes[CONDUCTIVITY] = by_conductivity.into();
-            slopes[CONDUCTIVITY_BY_FREQUENCY] = (by_conductivity * v).into();
-            slopes[CONDUCTIVITY_CURVATURE] = (by_conductivity * v * v).into();
+            slopes[CONDUCTIVITY_BY_FREQUENCY] = (by_dispersion * v).into();
+            slopes[CONDUCTIVITY_CURVATURE] = (by_dispersion * v * v).into();
             slopes[CONDUCTIVITY_BY_THICKNESS] = (by_conductivity * self.log_thickness.load(simd)).into();
             for (slope, term) in slopes[DISPERSION..].iter_mut().zip(self.frequencies.dispersion_terms()) {
-                *slope = (by_conductivity * term.load(simd)).into();
+                *slope = (by_dispersion * term.load(simd)).into();
             }
             slopes[PERMITTIVITY] = by_permittivity.into();
             slopes[PERMITTIVITY_BY_FREQUENCY] = (by_permittivity * v).into();

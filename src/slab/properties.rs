@@ -101,6 +101,12 @@ impl Conditions {
         if self.is_sheet { 1e-6 } else { 1.0 }
     }
 
+    /// 1 if σ may change with frequency, and 0 for a sheet, whose metal conducts alike at all of them.
+    #[inline(always)]
+    pub(super) fn dispersive(&self) -> f64 {
+        f64::from(!self.is_sheet)
+    }
+
     /// Of up to eight specimens that differ at most in their ceilings.
     pub(super) fn of(each: &[Physics]) -> Self {
         Self {

@@ -71,15 +71,16 @@ impl Frequencies {
     ) -> Response<S> {
         let relaxation = conditions.relaxation;
         let v = self.log_ratio.load(simd);
-        let mut log_conductivity = materials[CONDUCTIVITY].load(simd)
-            + materials[CONDUCTIVITY_BY_THICKNESS].load(simd) * log_thickness.load(simd)
-            + v * v.mul_add(
-                materials[CONDUCTIVITY_CURVATURE].load(simd),
-                materials[CONDUCTIVITY_BY_FREQUENCY].load(simd),
-            );
+        let mut dispersion = v * v.mul_add(
+            materials[CONDUCTIVITY_CURVATURE].load(simd),
+            materials[CONDUCTIVITY_BY_FREQUENCY].load(simd),
+        );
         for (weight, term) in materials[DISPERSION..].iter().zip(self.dispersion_terms()) {
-            log_conductivity = weight.load(simd).mul_add(term.load(simd), log_conductivity);
+            dispersion = weight.load(simd).mul_add(term.load(simd), dispersion);
         }
+        let log_conductivity = materials[CONDUCTIVITY].load(simd)
+            + materials[CONDUCTIVITY_BY_THICKNESS].load(simd) * log_thickness.load(simd)
+            + dispersion * conditions.dispersive();
         let conduction = exp(log_conductivity)
             * self.unit_loss.load(simd)
             * conditions.conducting_share().recip();

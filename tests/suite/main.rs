@@ -4,6 +4,7 @@
 
 mod accuracy;
 mod auto;
+mod buildable;
 mod campaigns;
 mod composition;
 mod dataset;

@@ -124,7 +124,7 @@ fn reason(design: &Design, wanted: f64) -> String {
     let has = format!("it has a chance of {chance}% of meeting the requirement");
     if design.is_met {
         format!(
-            "{has}, and is the cheapest with {wanted}% or more; it costs {}",
+            "{has}, and is the cheapest left for {wanted}% or more; it costs {}",
             text::statistic(design.cost)
         )
     } else {

@@ -61,9 +61,22 @@ impl Student {
         let Self { scale, degrees_of_freedom, .. } = best.1;
         let by_tail = usual.map_or(0.0, |(size, _)| size)
             / student_quantile(1.0 - USUAL_LEVEL, degrees_of_freedom);
-        let rmse =
-            (&targets - &ndarray::aview1(&held_out.values)).pow2().mean().map_or(0.0, f64::sqrt);
-        let floor = if folds.beats_the_mean(held_out) { 0.0 } else { rmse };
-        Self { scale: scale.max(by_tail), degrees_of_freedom, floor }
+        Self { scale: scale.max(by_tail), degrees_of_freedom, floor: floor(folds, held_out) }
     }
+}
+
+/// The scatter that a curve may have taken for signal. If it does not beat the mean, that is all of its
+/// held-out error. Otherwise it is the share of a typical error that a few settings can absorb.
+fn floor(folds: &Folds<'_>, held_out: &Estimates) -> f64 {
+    /// The groups' worth of scatter that tuning the lengths and variances absorbs.
+    const ABSORBED: f64 = 2.0;
+    /// The median size of a standard normal value.
+    const MEDIAN_SIZE: f64 = 0.6745;
+    let mut errors = (&folds.data.targets() - &ndarray::aview1(&held_out.values)).abs().to_vec();
+    let count = errors.len();
+    if !folds.beats_the_mean(held_out) {
+        return (errors.iter().map(|error| error * error).sum::<f64>() / count as f64).sqrt();
+    }
+    let median = *errors.select_nth_unstable_by(count / 2, f64::total_cmp).1;
+    median / MEDIAN_SIZE * (ABSORBED / folds.groups() as f64).sqrt()
 }

@@ -82,7 +82,7 @@ const SCATTER: [LogNormal; 4] = [
     LogNormal::new(0.04, 1.3),
 ];
 /// Batches differ more in ln σ than replicates do, as a filler disperses differently each time.
-const BATCH_CONDUCTIVITY: LogNormal = LogNormal::new(0.1, 1.3);
+const BATCH_CONDUCTIVITY: LogNormal = LogNormal::new(0.13, 0.8);
 /// The scatter among the points of a sweep: in dB, and as a share of the SE.
 const POINT: [LogNormal; 2] = [LogNormal::new(0.2, 1.3), LogNormal::new(0.004, 1.3)];
 
@@ -117,14 +117,21 @@ impl Prior {
             (input, (0..seen.len()).filter(|&level| seen[level]).collect())
         };
         let amounts = numeric.iter().map(|&input| amount(input, data.spans[input])).collect();
-        let mut among_mixes = SCATTER;
+        let [mut among_mixes, mut among_specimens] = [SCATTER; 2];
         if measured.is_none() {
             among_mixes[CONDUCTIVITY] = BATCH_CONDUCTIVITY;
+            // Two specimens that share only the name of their material are not from one batch.
+            if numeric.is_empty() && !categories.is_empty() {
+                among_specimens[CONDUCTIVITY] = BATCH_CONDUCTIVITY;
+            }
         }
         let mut prior = Self {
             layout: Layout { thickness, frequency, terms: Terms { amounts, terms: vec![] } },
             properties: vec![],
-            scales: Scales::new([&among_mixes[..], &SCATTER, &POINT].concat(), numeric.len()),
+            scales: Scales::new(
+                [&among_mixes[..], &among_specimens, &POINT].concat(),
+                numeric.len(),
+            ),
             sources: if sources > 1 { sources } else { 0 },
             without_relaxation: 0,
             categories: categories.into_iter().map(with_levels).collect(),
