@@ -3,6 +3,7 @@
 use super::bounds::{Bounds, Grid};
 use super::condition::Reading;
 use super::evolve::Effort;
+use super::margin::Margin;
 use super::search::{Choice, Search};
 use crate::Result;
 use crate::util::text;
@@ -31,8 +32,8 @@ impl Search<'_> {
         if dials.iter().all(|&input| has_cost(input, &middle)) {
             return Ok(None);
         }
-        // The inputs that are left free are not yet known, so this margin is that of one.
-        let margin = super::margin::Margin::new(level, 0.5 + level / 2.0, 1, self.conditions.len());
+        let margin =
+            Margin::new(level, 0.5 + level / 2.0, bounds.count_free(), self.conditions.len());
         let choice = Choice { bounds, candidates: None, effort: Effort::ROUGH, is_open: &|_| true };
         let (mut row, _) = self.run(choice, Reading::Cautious(margin))?;
 

@@ -37,8 +37,10 @@ pub struct Design {
     pub row: Vec<f64>,
     /// What they are.
     pub columns: Vec<Column>,
-    /// The inputs that are outside their measured ranges, at a bound, idle or measured.
+    /// One for each input that is outside its measured range.
     pub notes: Vec<String>,
+    /// Why inputs have their values: each bound that holds one back, and those that are idle or measured.
+    pub explanations: Vec<String>,
     /// The worst case of each band, and then of each other property.
     pub checks: Vec<Check>,
 }
@@ -109,7 +111,7 @@ impl fmt::Display for Check {
 
 impl Design {
     /// The check with the least to spare, as a share of its limit. It sets the cost, unless a bound in the
-    /// [notes](Self::notes) does.
+    /// [explanations](Self::explanations) does.
     pub fn binding(&self) -> &Check {
         self.checks
             .iter()
@@ -154,6 +156,8 @@ struct Unchecked {
     row: Vec<f64>,
     columns: Vec<Column>,
     notes: Vec<String>,
+    #[serde(default)]
+    explanations: Vec<String>,
     checks: Vec<Check>,
 }
 
@@ -172,6 +176,7 @@ impl TryFrom<Unchecked> for Design {
             row,
             columns,
             notes,
+            explanations,
             checks,
         } = read;
         ensure!(row.len() == columns.len(), InvalidData, "a design needs a value for each column");
@@ -193,6 +198,7 @@ impl TryFrom<Unchecked> for Design {
             row,
             columns,
             notes,
+            explanations,
             checks,
         })
     }
@@ -234,6 +240,6 @@ impl fmt::Display for Design {
             };
             writeln!(f, "{verdict}: {check}")?;
         }
-        text::notes(f, &self.notes)
+        text::notes(f, self.notes.iter().chain(&self.explanations))
     }
 }

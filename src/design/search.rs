@@ -252,6 +252,7 @@ impl Search<'_> {
             ),
             columns: self.space.columns.clone(),
             notes: self.space.beyond_the_data(&extremes),
+            explanations: vec![],
             checks,
         })
     }

@@ -69,10 +69,11 @@ fn a_prediction_uses_a_measurement_where_there_is_one() {
 #[test]
 fn a_column_that_differs_on_every_replicate_does_not_split_the_mixes() {
     let table = |name: &str| {
-        let mut csv = format!("filler_pct,{name},se_db\n");
+        let mut csv = format!("specimen,filler_pct,{name},se_db\n");
         for row in 0..24 {
             let filler = 0.3 * (1 + row / 4) as f64;
-            csv += &format!("{filler},{},{}\n", 2.0 + noise(row), 12.0 * filler + noise(50 + row));
+            let se_db = 12.0 * filler + noise(50 + row);
+            csv += &format!("{row},{filler},{},{se_db}\n", 2.0 + noise(row));
         }
         Table::parse(&csv).unwrap()
     };
@@ -82,7 +83,7 @@ fn a_column_that_differs_on_every_replicate_does_not_split_the_mixes() {
         assert_eq!(table(name).select().set(name).dataset().unwrap().summary().mixes, 24);
     }
     // A filler with a new loading on each specimen is set, and so is a dosage in the unit of a density.
-    for name in ["control", "four-loadings", "six-inputs", "rare-kinds"] {
+    for name in ["control", "four-loadings", "ladder", "six-inputs", "rare-kinds"] {
         assert_eq!(laboratory(name).cast(0).schema().measurements(), [0; 0], "{name}");
     }
     let dosages = Schema::new(["cement_kg_m3", "conductive_filler_pct", "pressure_mpa"], "se_db");
@@ -170,8 +171,9 @@ fn pending_specimens_are_not_advised_again() {
     let pending = table.select().pending(data.schema()).unwrap();
     assert_eq!((data.len(), pending.nrows()), (8, 3));
     let (model, anywhere) = (process(&data), Next::highest().count(3));
-    assert_eq!(anywhere.suggest(&model, &data).unwrap()[0].row, [6.0, 4.0]);
     let on_the_grid = anywhere.clone().among(case("grid").mixes(data.schema()).unwrap());
+    let unaware = on_the_grid.suggest(&model, &data).unwrap();
+    assert!(pending.rows().into_iter().any(|row| row.to_vec() == unaware[0].row));
     for next in [anywhere, on_the_grid] {
         let batch = next.pending(pending.clone()).suggest(&model, &data).unwrap();
         assert_eq!(batch.len(), 3);

@@ -186,7 +186,9 @@ fn intervals_come_through_a_mapping_and_a_model_without_any_needs_the_callers_wo
     let model =
         Remap::new(Linear::trainer()).column("y", |_| Ok(Reciprocal)).fit(&data).unwrap().model;
     let cost = |requirement: Requirement| requirement.solve(&model).unwrap().cost;
-    let requirement = || Requirement::new(2.0, "x1");
+    // The table's values are whole, and so would the design's be.
+    let finely = || emishield::design::Constraints::new().step("x1", 0.01);
+    let requirement = || Requirement::new(2.0, "x1").within(finely());
     // The law reaches 2 at 25, and its noise has a standard deviation of 0.58 in x.
     assert_abs_diff_eq!(cost(requirement().without_margin()), 25.0, epsilon = 0.3);
     assert_abs_diff_eq!(cost(requirement()), 25.0 + 1.7 * 0.58, epsilon = 0.3);

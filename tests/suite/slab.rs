@@ -78,12 +78,10 @@ fn a_guides_band_is_noted_until_the_fixture_is_set() {
         }
     }
     let data = Table::parse(&text).unwrap().dataset("se_db").unwrap();
-    for (fixture, is_noted) in
-        [(Fixture::FreeSpace, true), (Fixture::Coaxial, false), (Fixture::WR90, false)]
-    {
-        let report =
-            Auto::trainer().fit(&data.clone().with_fixture(fixture).unwrap()).unwrap().report;
-        assert_eq!(report.notes.iter().any(|note| note.contains("WR-90")), is_noted);
+    for fixture in [None, Some(Fixture::FreeSpace), Some(Fixture::Coaxial), Some(Fixture::WR90)] {
+        let data = fixture.into_iter().try_fold(data.clone(), Dataset::with_fixture).unwrap();
+        let report = Auto::trainer().fit(&data).unwrap().report;
+        assert_eq!(report.notes.iter().any(|note| note.contains("WR-90")), fixture.is_none());
     }
 }
 

@@ -461,11 +461,10 @@ fn each_property_keeps_the_margin_of_its_own_interval() {
         .and_at_least(40.0, strength.clone())
         .solve(&*MORTAR_MODEL)
         .unwrap();
-    assert_abs_diff_eq!(
-        strength.predict_interval(&design.row[..1], 0.9).unwrap().lower,
-        40.0,
-        epsilon = 0.05
-    );
+    // Two limits and two free inputs make three comparisons, so each limit holds with a chance of 0.95^(1/3).
+    let interval = strength.predict_interval(&design.row[..1], 0.9).unwrap();
+    let margin = 2.1212 / 1.6449 * (interval.value - interval.lower);
+    assert_abs_diff_eq!(interval.value - margin, 40.0, epsilon = 0.05);
 }
 
 #[test]

@@ -6,7 +6,7 @@
 
 use super::{Choices, LEVEL, Next, Suggestion, cast, with_caution};
 use crate::Result;
-use crate::dataset::Dataset;
+use crate::dataset::{Samples, aligned, count_labels};
 use crate::design::condition::Reading;
 use crate::design::evolve::Effort;
 use crate::design::margin::Margin;
@@ -26,29 +26,34 @@ impl Next {
         &self,
         model: &dyn Predict,
         requirement: &Requirement,
-        data: &Dataset,
+        samples: &dyn Samples,
     ) -> Result<Vec<Suggestion>> {
         let requirement = requirement.clone().within(self.constraints.clone());
         let requirement = self.band_hz.iter().cloned().fold(requirement, Requirement::band_hz);
         let mut search = requirement.search(model, false)?;
         let Choices { mut bounds, mut candidates, pending } = self.choices(&mut search.space)?;
+        let free_inputs = bounds.count_free();
         if candidates.is_none() {
             search.fix_idle_inputs(&mut bounds, LEVEL)?;
         }
-        let specimens = cast(&search.space, data);
+        // The samples of a wall are those of one layer, and none of them is a wall that was cast.
+        let data = aligned(samples, model.schema());
+        let specimens = data.map_or(vec![], |data| cast(&search.space, &data));
         let apart =
             if candidates.is_some() { 0.0 } else { APART * (10.0 / self.count as f64).min(1.0) };
 
         let mut rows = pending;
         let mut batch = Vec::new();
         // The cheapest is sought first, since a mix that must keep its distance can only get dearer.
-        let mut chances: Vec<_> =
-            chances(self.count, specimens.len()).into_iter().enumerate().collect();
+        let mut chances: Vec<_> = chances(self.count, count_labels(&samples.specimens()))
+            .into_iter()
+            .enumerate()
+            .collect();
         if candidates.is_none() {
             chances.sort_by(|(_, a), (_, b)| a.total_cmp(b));
         }
         for (rank, chance) in chances {
-            let margin = Margin::new(LEVEL, chance, bounds.count_free(), search.conditions.len());
+            let margin = Margin::new(LEVEL, chance, free_inputs, search.conditions.len());
             let is_open =
                 |row: &[f64]| rows.iter().all(|other| bounds.distance(row, other) > apart);
             let listed = candidates.as_ref().map(|candidates| &candidates.rows[..]);

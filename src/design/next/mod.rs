@@ -172,10 +172,11 @@ impl Next {
     pub fn suggest(&self, model: &dyn Predict, samples: &dyn Samples) -> Result<Vec<Suggestion>> {
         self.check_count()?;
         model.bounds(&[], LEVEL, &mut [])?;
-        let data = aligned(samples, model.schema())?;
         match &self.goal {
-            Goal::Extreme(sign) => self.towards_extreme(model, &data, *sign),
-            Goal::Meeting(requirement) => self.towards_meeting(model, requirement, &data),
+            Goal::Extreme(sign) => {
+                self.towards_extreme(model, &aligned(samples, model.schema())?, *sign)
+            }
+            Goal::Meeting(requirement) => self.towards_meeting(model, requirement, samples),
         }
     }
 

@@ -188,8 +188,11 @@ impl Requirement {
             .map(|(name, value)| format!("{name} = {value}"))
             .collect::<Vec<_>>()
             .join(", ");
-        let notes: String =
-            design.notes.iter().map(|note| format!("; {}", note.trim_end_matches('.'))).collect();
+        let notes: String = design
+            .explanations
+            .iter()
+            .map(|note| format!("; {}", note.trim_end_matches('.')))
+            .collect();
         if let [only] = &design.checks[..] {
             let [required, worst] = [text::number(only.limit), text::statistic(only.worst)];
             return Err(error!(
@@ -216,7 +219,7 @@ impl Requirement {
         let search = self.search(model, true)?;
         let mut design = self.run(&search, search.conditions.len())?;
         let joined = &search.conditions[0].joined;
-        design.notes.extend(measured::notes(model, &search.space, joined, &design.row)?);
+        design.explanations.extend(measured::notes(model, &search.space, joined, &design.row)?);
         design.row = measured::with_measurements(model, &search.space, joined, design.row)?;
         Ok(design)
     }
@@ -250,10 +253,10 @@ impl Requirement {
     /// The margin is that for so many `limits`.
     fn run(&self, search: &Search<'_>, limits: usize) -> Result<Design> {
         let mut bounds = search.space.bounds()?.searchable()?;
+        let free_inputs = bounds.count_free();
         let idle =
             self.level.map(|level| search.fix_idle_inputs(&mut bounds, level)).transpose()?;
-        let margin =
-            |level: f64| Margin::new(level, 0.5 + level / 2.0, bounds.count_free(), limits);
+        let margin = |level: f64| Margin::new(level, 0.5 + level / 2.0, free_inputs, limits);
         let reading = self.level.map(margin).map_or(Reading::Prediction, Reading::Cautious);
         let choice =
             Choice { bounds: &bounds, candidates: None, effort: Effort::FULL, is_open: &|_| true };
@@ -267,8 +270,8 @@ impl Requirement {
                 .any(|name| search.space.position(name).ok() == Some(input))
         };
         let is_sought = |input: usize| is_in_the_cost(input) || !design.is_met;
-        design.notes.extend(search.space.at_their_bounds(&bounds, &row, is_sought));
-        design.notes.extend(idle.flatten());
+        design.explanations.extend(search.space.at_their_bounds(&bounds, &row, is_sought));
+        design.explanations.extend(idle.flatten());
         Ok(design)
     }
 
