@@ -180,7 +180,7 @@ fn simulate_laboratory(folder: &Path) -> Result<PathBuf> {
     std::fs::create_dir_all(folder)?;
     let mut mixes = format!("# {}\nspecimen,file,cnt_wt_pct,thickness_mm\n", common::SIMULATED);
     for (number, (cnt, thickness_mm)) in (1..)
-        .zip([0.5, 1.0, 2.0, 3.0, 5.0].into_iter().flat_map(|cnt: f64| [(cnt, 2.0), (cnt, 6.0)]))
+        .zip([0.5, 1.0, 2.0, 3.0, 5.0].into_iter().flat_map(|cnt: f64| [(cnt, 2.0), (cnt, 7.0)]))
     {
         let conductivity = 1.6 * cnt.powf(1.8) * (1.0 + 0.04 * f64::sin(2.4 * f64::from(number)));
         let mut text = format!("! {}\n# GHz S RI R 50\n", common::SIMULATED);
